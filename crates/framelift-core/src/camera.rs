@@ -1,0 +1,52 @@
+use glam::DMat4;
+
+use crate::{Error, Result, ensure_finite};
+
+/// How the host's depth buffer stores distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DepthRange {
+    /// Near is 1 and far is 0 ("reversed Z"). The default.
+    pub inverted: bool,
+    /// The far plane is at infinity. The default.
+    pub infinite: bool,
+}
+
+impl Default for DepthRange {
+    fn default() -> Self {
+        Self { inverted: true, infinite: true }
+    }
+}
+
+impl DepthRange {
+    /// The scale and offset that turn stored depth into nearness: 1 at the near plane, 0 at the far one.
+    pub const fn to_nearness(self) -> [f32; 2] {
+        if self.inverted { [1.0, 0.0] } else { [-1.0, 1.0] }
+    }
+}
+
+/// A frame's camera. Matrices are column-major and hold no jitter; clip space has y up and depth from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// World space to view space.
+    pub view: [f32; 16],
+    /// View space to clip space.
+    pub projection: [f32; 16],
+}
+
+impl Camera {
+    /// World space to clip space, in doubles: far from the origin, two frames' matrices differ in their last bits.
+    pub fn world_to_clip(&self) -> DMat4 {
+        let double = |matrix: [f32; 16]| DMat4::from_cols_array(&matrix.map(f64::from));
+        double(self.projection) * double(self.view)
+    }
+
+    /// Refuses matrices that are not finite or have no inverse.
+    pub fn validate(&self) -> Result<()> {
+        ensure_finite("camera.view", &self.view)?;
+        ensure_finite("camera.projection", &self.projection)?;
+        if self.world_to_clip().determinant() == 0.0 {
+            return Err(Error::invalid("camera", format_args!("{self:?}"), "give matrices that have an inverse"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! Compiled shaders, as back ends see them.
+
+use crate::Format;
+
+bitflags::bitflags! {
+    /// Optional abilities of a device that make shaders faster.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FastPaths: u32 {
+        /// Arithmetic on 16-bit floats.
+        const F16 = 1;
+        /// Subgroup vote, ballot, arithmetic, shuffle and quad operations in compute shaders.
+        const SUBGROUPS = 2;
+    }
+}
+
+/// A compute shader whose entry point is `main` and whose bindings are all in group 0.
+#[derive(Debug)]
+pub struct Shader {
+    /// Its file, its GPU label and its row in the timings.
+    pub name: &'static str,
+    /// Threads in a workgroup.
+    pub workgroup_size: [u32; 3],
+    /// In the order of a dispatch's arguments.
+    pub bindings: &'static [Binding],
+    /// The fastest first.
+    pub variants: &'static [Variant],
+}
+
+/// A shader compiled for some fast paths and storage formats.
+#[derive(Debug)]
+pub struct Variant {
+    /// What the device must have enabled.
+    pub fast_paths: FastPaths,
+    /// The format for each `#storage` directive.
+    pub formats: &'static [Format],
+    /// SPIR-V 1.3.
+    pub spirv: &'static Words<[u8]>,
+}
+
+/// Bytes that can be read as 32-bit words.
+#[derive(Debug)]
+#[repr(C, align(4))]
+pub struct Words<Bytes: ?Sized>(pub Bytes);
+
+impl Words<[u8]> {
+    /// The words.
+    pub fn get(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+/// One resource of a shader.
+#[derive(Debug)]
+pub struct Binding {
+    /// Its name in the WGSL.
+    pub name: &'static str,
+    /// Its binding number.
+    pub number: u32,
+    /// What it is.
+    pub kind: BindingKind,
+}
+
+/// The kinds of resource that a shader binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BindingKind {
+    /// A uniform buffer, filled from the recording.
+    Constants,
+    /// A storage buffer.
+    Buffer {
+        /// Whether the shader may write it.
+        written: bool,
+    },
+    /// An image that is read.
+    SampledImage {
+        /// Whether it is read through the linear sampler.
+        filtered: bool,
+    },
+    /// An image that is written.
+    StorageImage,
+    /// A sampler that clamps to the edge.
+    Sampler {
+        /// Bilinear, or else nearest.
+        linear: bool,
+    },
+}
+
+/// A value with a layout in a uniform buffer. The build implements it for the structs that shaders declare.
+pub trait Uniform {
+    /// Its size in the buffer.
+    const SIZE: usize;
+    /// Writes it at the start of `bytes`.
+    fn write(&self, bytes: &mut [u8]);
+}
+
+macro_rules! uniform_scalars {
+    ($($scalar:ty),*) => {$(
+        impl Uniform for $scalar {
+            const SIZE: usize = 4;
+            fn write(&self, bytes: &mut [u8]) {
+                bytes[..4].copy_from_slice(&self.to_ne_bytes());
+            }
+        }
+    )*};
+}
+uniform_scalars!(f32, u32, i32);
+
+impl<T: Uniform, const N: usize> Uniform for [T; N] {
+    const SIZE: usize = N * T::SIZE;
+    fn write(&self, bytes: &mut [u8]) {
+        self.iter().zip(bytes.chunks_exact_mut(T::SIZE)).for_each(|(element, bytes)| element.write(bytes));
+    }
+}

@@ -1,0 +1,55 @@
+use crate::{DepthRange, Format, Size};
+
+/// How an [`Upscaler`](super::Upscaler) makes its picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UpscaleModel {
+    /// The best that there is: [`Temporal`](Self::Temporal).
+    #[default]
+    Auto,
+    /// From the colour of one frame. It removes jitter, but not aliasing.
+    Spatial,
+    /// From colour, depth, motion and jitter, over many frames.
+    Temporal,
+}
+
+/// What is fixed when an [`Upscaler`](super::Upscaler) is created.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UpscaleOptions {
+    /// The size of the output.
+    pub display_size: Size,
+    /// The largest size that a frame is rendered at. The default is `display_size`; a smaller one saves memory only
+    /// with `checkerboard`.
+    pub max_render_size: Size,
+    /// The model.
+    pub model: UpscaleModel,
+    /// The format of the output. The default is [`Format::Rgba16Float`].
+    pub output_format: Format,
+    /// How depth is stored.
+    pub depth: DepthRange,
+    /// Colour is sRGB-encoded although its format does not say so, and the output is to be so too. The default is
+    /// linear light.
+    pub srgb_encoded: bool,
+    /// Upscales alpha too. By default the output is opaque.
+    pub alpha: bool,
+    /// Lets frames ask for [`sharpness`](super::UpscaleFrame::sharpness), at the price of one display-size image.
+    pub sharpening: bool,
+    /// Lets frames come as a [`checkerboard`](super::UpscaleFrame::checkerboard).
+    pub checkerboard: bool,
+}
+
+impl UpscaleOptions {
+    /// The defaults, for an output of `display_size`.
+    pub fn new(display_size: Size) -> Self {
+        Self {
+            display_size,
+            max_render_size: display_size,
+            model: UpscaleModel::Auto,
+            output_format: Format::Rgba16Float,
+            depth: DepthRange::default(),
+            srgb_encoded: false,
+            alpha: false,
+            sharpening: false,
+            checkerboard: false,
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! A headless GPU host for tools and tests: it owns a device, moves pixels to and from it, and runs effects.
+//!
+//! It uses only framelift's public API. Unlike that API, it waits for the GPU and reads pixels back.
+
+mod gpu;
+mod options;
+mod pixels;
+mod runner;
+pub mod vulkan;
+
+pub use gpu::{Gpu, Texture};
+pub use options::{DeviceInfo, FeatureLevel, GpuOptions};
+pub use pixels::Pixels;
+pub use runner::{Measurement, Runner};

@@ -1,0 +1,142 @@
+use std::ffi::{CStr, c_void};
+use std::sync::{Mutex, PoisonError};
+
+use ash::{ext, vk};
+use framelift_core::{Error, FastPaths, Result};
+use framelift_vulkan::{Device, Features, error};
+
+use crate::DeviceInfo;
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+type Messages = Mutex<Vec<String>>;
+
+/// A Vulkan 1.2 instance, with the validation layer if asked.
+pub struct Instance {
+    /// The loader.
+    pub entry: ash::Entry,
+    /// The instance.
+    pub raw: ash::Instance,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    /// Boxed, because the messenger holds its address.
+    messages: Box<Messages>,
+}
+
+unsafe extern "system" fn collect(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    messages: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer gives valid data, and `messages` outlives the messenger.
+    let (text, messages) = unsafe { ((*data).message_as_c_str().unwrap_or_default(), &*messages.cast::<Messages>()) };
+    messages.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_string_lossy().into_owned());
+    vk::FALSE
+}
+
+impl Instance {
+    /// Loads Vulkan. With `validation`, the layer runs with synchronisation validation, and its messages are kept.
+    pub fn new(validation: bool) -> Result<Self> {
+        let missing =
+            |what: &str| Error::Unsupported(format!("{what}; install a GPU driver with Vulkan, or Mesa's lavapipe"));
+        // SAFETY: the system's Vulkan loader is safe to load.
+        let entry = unsafe { ash::Entry::load() }.map_err(|_| missing("there is no Vulkan loader"))?;
+        let application =
+            vk::ApplicationInfo::default().application_name(c"framelift").api_version(vk::API_VERSION_1_2);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let extensions = [ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()];
+        let mut features = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        if validation {
+            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions).push_next(&mut features);
+        }
+        // SAFETY: `info` and what it points to are alive.
+        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => {
+                Error::Unsupported("the Vulkan validation layer is not installed".into())
+            }
+            vk::Result::ERROR_INCOMPATIBLE_DRIVER => missing("there is no Vulkan driver"),
+            other => error("creating an instance")(other),
+        })?;
+        let mut instance = Self { entry, raw, messenger: None, messages: Box::default() };
+        if validation {
+            use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::WARNING | Severity::ERROR)
+                .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+                .pfn_user_callback(Some(collect))
+                .user_data((&raw const *instance.messages).cast_mut().cast());
+            // SAFETY: the extension is enabled, and `drop` destroys the messenger before the messages.
+            let messenger = unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) };
+            instance.messenger = Some(messenger.map_err(error("creating a messenger"))?);
+        }
+        Ok(instance)
+    }
+
+    fn debug_utils(&self) -> ext::debug_utils::Instance {
+        ext::debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+
+    /// The validation layer's messages since the last call.
+    pub fn take_messages(&self) -> Vec<String> {
+        std::mem::take(&mut self.messages.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The devices with Vulkan 1.2, the most capable kind first.
+    pub fn devices(&self) -> Result<Vec<(vk::PhysicalDevice, DeviceInfo)>> {
+        // SAFETY: the instance is alive.
+        let all = unsafe { self.raw.enumerate_physical_devices() }.map_err(error("listing devices"))?;
+        let mut found: Vec<_> = all.into_iter().filter_map(|device| Some((device, self.describe(device)?))).collect();
+        found.sort_by_key(|(_, info)| {
+            ["discrete", "integrated", "other", "cpu"].iter().position(|&kind| kind == info.kind)
+        });
+        Ok(found)
+    }
+
+    fn describe(&self, device: vk::PhysicalDevice) -> Option<DeviceInfo> {
+        // SAFETY: the instance listed the device, and nothing of Vulkan 1.2 is asked before the version is known.
+        unsafe {
+            let properties = self.raw.get_physical_device_properties(device);
+            let version = Some(properties.api_version).filter(|&version| version >= vk::API_VERSION_1_2)?;
+            let mut driver = vk::PhysicalDeviceDriverProperties::default();
+            self.raw.get_physical_device_properties2(
+                device,
+                &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver),
+            );
+            let text = |text: Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+            let mut capabilities =
+                Device::query_capabilities(&self.raw, device, Features::recommended(&self.raw, device));
+            if properties.device_type == vk::PhysicalDeviceType::CPU {
+                // A processor only pretends to have 16-bit arithmetic, at several times the cost.
+                capabilities.fast_paths -= FastPaths::F16;
+            }
+            Some(DeviceInfo {
+                name: text(properties.device_name_as_c_str()),
+                driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+                api: format!("Vulkan 1.{}.{}", vk::api_version_minor(version), vk::api_version_patch(version)),
+                kind: match properties.device_type {
+                    vk::PhysicalDeviceType::DISCRETE_GPU => "discrete",
+                    vk::PhysicalDeviceType::INTEGRATED_GPU => "integrated",
+                    vk::PhysicalDeviceType::CPU => "cpu",
+                    _ => "other",
+                },
+                capabilities,
+            })
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: whatever was made from the instance holds it alive, so none is left.
+        unsafe {
+            if let Some(messenger) = self.messenger {
+                self.debug_utils().destroy_debug_utils_messenger(messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+        let messages = self.take_messages();
+        assert!(messages.is_empty() || std::thread::panicking(), "the validation layer said:\n{}", messages.join("\n"));
+    }
+}

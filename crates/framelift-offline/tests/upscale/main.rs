@@ -1,0 +1,3 @@
+//! The upscaler on a real driver, under the validation layer.
+
+mod formats;

@@ -1,0 +1,94 @@
+//! Compiles a crate's WGSL in its build script, so that users need no shader compiler and a shader error is a build
+//! error.
+//!
+//! Every `.wgsl` file under `src/` with a `@compute` entry point named `main` is a shader. `src/flow/pick.wgsl`
+//! becomes the module `flow_pick` of `$OUT_DIR/shaders.rs`, which holds a `Pass` struct with a field for each binding,
+//! and a struct for each uniform struct that the file declares. Bindings carry no `@group` or `@binding`; a sampler is
+//! named `linear_clamp` or `nearest_clamp`.
+//!
+//! | Directive | Meaning |
+//! | --- | --- |
+//! | `#include "shared/color.wgsl"` | adds a file once; the path starts at `src/` |
+//! | `#storage Output Rgba16Float Rgba8Unorm` | a variant for each format, with `Output` as that write-only image type |
+//! | `#fast f16` | a further variant in which `real` is `f16`; elsewhere it is `f32` |
+//! | `#fast subgroups` | a further variant that may use subgroup operations |
+//! | `#if f16`, `#else`, `#endif` | lines for the variants with, and without, a fast path |
+
+mod reflect;
+mod rust;
+mod source;
+mod spirv_out;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+
+use reflect::Module;
+use source::{Source, Variant};
+
+/// The WGSL files of one crate.
+pub struct Compiler {
+    files: HashMap<String, String>,
+}
+
+impl Compiler {
+    /// Reads every `.wgsl` file under `src/`.
+    pub fn new() -> Result<Self> {
+        println!("cargo::rerun-if-changed=src");
+        let mut files = HashMap::new();
+        read_folder(Path::new("src"), "", &mut files)?;
+        Ok(Self { files })
+    }
+
+    /// Adds a file that the build script wrote itself, for shaders to include.
+    pub fn generated(mut self, path: &str, text: String) -> Self {
+        self.files.insert(path.into(), text);
+        self
+    }
+
+    /// Compiles every variant of every shader, and writes `$OUT_DIR/shaders.rs`.
+    pub fn compile(self) -> Result<()> {
+        let out = PathBuf::from(env::var("OUT_DIR")?);
+        let mut modules = rust::Modules::default();
+        for path in self.files.iter().filter(|(_, text)| text.contains("@compute")).map(|(path, _)| path).sorted() {
+            self.compile_shader(path, &out, &mut modules).with_context(|| format!("in src/{path}"))?;
+        }
+        Ok(fs::write(out.join("shaders.rs"), modules.finish())?)
+    }
+
+    fn compile_shader(&self, path: &str, out: &Path, modules: &mut rust::Modules) -> Result<()> {
+        let source = Source::load(path, &self.files)?;
+        let mut bindings = BTreeMap::new();
+        let mut workgroup_size = [1; 3];
+        let mut variants: Vec<(Variant, String)> = Vec::new();
+        for variant in source.variants() {
+            let module = Module::parse(source.expand(&variant)?)?;
+            for binding in module.bindings(modules)? {
+                let known = bindings.entry(binding.number).or_insert_with(|| binding.clone());
+                ensure!(known.name == binding.name, "`{}` must be declared in every variant", binding.name);
+            }
+            workgroup_size = module.ir.entry_points[0].workgroup_size;
+            let file = format!("{}.{}.spv", rust::module_name(path), variants.len());
+            fs::write(out.join(&file), spirv_out::write(module)?.iter().flat_map(|w| w.to_ne_bytes()).collect_vec())?;
+            variants.push((variant, file));
+        }
+        modules.add_shader(path, workgroup_size, &bindings.into_values().collect_vec(), &variants);
+        Ok(())
+    }
+}
+
+fn read_folder(folder: &Path, prefix: &str, files: &mut HashMap<String, String>) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().display());
+        if entry.file_type()?.is_dir() {
+            read_folder(&entry.path(), &format!("{name}/"), files)?;
+        } else if name.ends_with(".wgsl") {
+            files.insert(name, fs::read_to_string(entry.path())?);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! What one recording holds until the host retires its frame.
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use framelift_core::{Command, Error, Recording, Result, Timing, Timings};
+
+use crate::objects::{Owned, OwnedBuffer};
+use crate::pipelines::descriptor_type;
+use crate::resources::Resources;
+use crate::{Device, error};
+
+/// Before the first barrier, before the first step, after each step, and after the last barrier.
+pub const MAX_TIMESTAMPS: usize = Recording::MAX_STEPS + 3;
+
+pub type Sets = ArrayVec<vk::DescriptorSet, { Recording::MAX_STEPS }>;
+
+pub struct Slot {
+    descriptors: Owned<vk::DescriptorPool>,
+    pub timestamps: Option<Owned<vk::QueryPool>>,
+    pub report: Option<OwnedBuffer>,
+    pub frame_id: u64,
+    /// The steps with a timestamp of their own.
+    timed_steps: ArrayVec<&'static str, { Recording::MAX_STEPS }>,
+    reported: bool,
+}
+
+impl Slot {
+    pub fn new(device: &Device, resources: &Resources, timing: Timing) -> Result<Self> {
+        if timing != Timing::Off && device.0.timestamp_period.is_none() {
+            return Err(Error::Unsupported("the device has no timestamps on compute queues; turn timing off".into()));
+        }
+        use vk::DescriptorType as Type;
+        let sizes =
+            [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE, Type::STORAGE_IMAGE, Type::SAMPLER].map(
+                |ty| {
+                    let counts = resources.pipelines.iter().map(|pipeline| {
+                        pipeline.shader.bindings.iter().filter(|binding| descriptor_type(binding.kind) == ty).count()
+                    });
+                    vk::DescriptorPoolSize {
+                        ty,
+                        descriptor_count: (counts.fold(1, usize::max) * Recording::MAX_STEPS) as u32,
+                    }
+                },
+            );
+        let (raw, callbacks, report_bytes) = (device.raw(), device.callbacks(), resources.plan.report_bytes);
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(Recording::MAX_STEPS as u32).pool_sizes(&sizes);
+        // SAFETY: every count is above zero.
+        let descriptors =
+            Owned::new(device, "creating descriptors", unsafe { raw.create_descriptor_pool(&info, callbacks) })?;
+        let info =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_TIMESTAMPS as u32);
+        // SAFETY: the device has timestamps.
+        let timestamps =
+            || Owned::new(device, "creating timestamps", unsafe { raw.create_query_pool(&info, callbacks) });
+        let report = || OwnedBuffer::new(device, "report", report_bytes, vk::BufferUsageFlags::TRANSFER_DST, true);
+        Ok(Self {
+            descriptors,
+            timestamps: (timing != Timing::Off).then(timestamps).transpose()?,
+            report: (report_bytes > 0).then(report).transpose()?,
+            frame_id: 0,
+            timed_steps: ArrayVec::new(),
+            reported: false,
+        })
+    }
+
+    /// Takes on `recording`, and returns a descriptor set for each of its dispatches.
+    ///
+    /// # Safety
+    /// The GPU is done with what the slot held before.
+    pub unsafe fn begin(
+        &mut self,
+        device: &Device,
+        resources: &Resources,
+        recording: &Recording,
+        timing: Timing,
+    ) -> Result<Sets> {
+        let steps = recording.steps();
+        self.timed_steps = steps.iter().map(|step| step.name).filter(|_| timing == Timing::Passes).collect();
+        self.reported = steps.iter().any(|step| matches!(step.command, Command::Report(_)));
+        let layouts = steps.iter().filter_map(|step| match step.command {
+            Command::Dispatch { pipeline, .. } => Some(*resources.pipelines[pipeline].set_layout),
+            _ => None,
+        });
+        let layouts: ArrayVec<_, { Recording::MAX_STEPS }> = layouts.collect();
+        let mut sets: Sets = layouts.iter().map(|_| vk::DescriptorSet::null()).collect();
+        if sets.is_empty() {
+            return Ok(sets);
+        }
+        let (raw, failed) = (device.raw(), error("preparing descriptors"));
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*self.descriptors).set_layouts(&layouts);
+        // SAFETY: the caller's promise frees the pool, and `sets` has room for each layout. The raw call spares a `Vec`.
+        unsafe {
+            raw.reset_descriptor_pool(*self.descriptors, vk::DescriptorPoolResetFlags::empty()).map_err(&failed)?;
+            (raw.fp_v1_0().allocate_descriptor_sets)(raw.handle(), &info, sets.as_mut_ptr())
+                .result()
+                .map_err(failed)?;
+        }
+        Ok(sets)
+    }
+
+    /// The recording's times, if it was timed. Never waits.
+    pub fn timings(&self, device: &Device) -> Option<Timings> {
+        let (pool, period_ns) = (self.timestamps.as_ref()?, device.0.timestamp_period?);
+        let ticks = &mut [0u64; MAX_TIMESTAMPS][..self.timed_steps.len() + 3];
+        // SAFETY: the recording reset and wrote this many queries.
+        unsafe { device.raw().get_query_pool_results(**pool, 0, ticks, vk::QueryResultFlags::TYPE_64) }.ok()?;
+        let ms = |from: u64, to: u64| to.saturating_sub(from) as f64 * f64::from(period_ns) * 1e-6;
+        let passes =
+            self.timed_steps.iter().zip(ticks[1..].windows(2)).map(|(&name, pair)| (name, ms(pair[0], pair[1])));
+        Some(Timings {
+            frame_id: self.frame_id,
+            total_ms: ms(ticks[0], ticks[ticks.len() - 1]),
+            passes: passes.collect(),
+        })
+    }
+
+    /// What the recording reported, if anything.
+    ///
+    /// # Safety
+    /// The GPU has finished the recording.
+    pub unsafe fn reported(&mut self) -> Option<&[u8]> {
+        // SAFETY: the caller's promise.
+        self.report.as_mut().filter(|_| self.reported).map(|buffer| unsafe { &*buffer.contents() })
+    }
+}

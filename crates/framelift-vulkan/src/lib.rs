@@ -1,0 +1,21 @@
+//! Records framelift's effects into the host's own Vulkan command buffer, on the host's own device.
+//!
+//! A [`Context`] never submits and never waits. It needs Vulkan 1.2, a queue with compute, and no optional feature.
+
+mod allocator;
+mod context;
+mod device;
+mod features;
+mod image;
+mod in_flight;
+pub mod objects;
+mod pipelines;
+mod play;
+mod resources;
+
+pub use allocator::{Allocation, AllocationRequest, Allocator};
+pub use ash;
+pub use context::{Context, ContextOptions};
+pub use device::{Device, DeviceOptions, error};
+pub use features::Features;
+pub use image::{Image, ImageState, from_vk_format, to_vk_format};

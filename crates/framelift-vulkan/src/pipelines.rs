@@ -1,0 +1,78 @@
+use std::ffi::CString;
+
+use ash::vk;
+use framelift_core::shader::{BindingKind, Shader};
+use framelift_core::{PipelinePlan, Result};
+
+use crate::Device;
+use crate::objects::Owned;
+
+pub const fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
+    match kind {
+        BindingKind::Constants => vk::DescriptorType::UNIFORM_BUFFER,
+        BindingKind::Buffer { .. } => vk::DescriptorType::STORAGE_BUFFER,
+        BindingKind::SampledImage { .. } => vk::DescriptorType::SAMPLED_IMAGE,
+        BindingKind::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+        BindingKind::Sampler { .. } => vk::DescriptorType::SAMPLER,
+    }
+}
+
+/// The two samplers that shaders may name.
+pub struct Samplers([Owned<vk::Sampler>; 2]);
+
+impl Samplers {
+    pub fn new(device: &Device) -> Result<Self> {
+        let create = |filter| {
+            let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
+            let info = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
+            let info = info.address_mode_u(clamp).address_mode_v(clamp).address_mode_w(clamp);
+            // SAFETY: the description is complete, and needs no feature.
+            Owned::new(device, "creating a sampler", unsafe { device.raw().create_sampler(&info, device.callbacks()) })
+        };
+        Ok(Self([create(vk::Filter::NEAREST)?, create(vk::Filter::LINEAR)?]))
+    }
+}
+
+pub struct Pipeline {
+    pub shader: &'static Shader,
+    pub label: CString,
+    pub pipeline: Owned<vk::Pipeline>,
+    pub layout: Owned<vk::PipelineLayout>,
+    pub set_layout: Owned<vk::DescriptorSetLayout>,
+}
+
+impl Pipeline {
+    pub fn new(device: &Device, plan: &PipelinePlan, samplers: &Samplers) -> Result<Self> {
+        let (raw, callbacks, doing) = (device.raw(), device.callbacks(), "creating a pipeline");
+        let bindings = plan.shader.bindings.iter().map(|binding| {
+            let described = vk::DescriptorSetLayoutBinding::default()
+                .binding(binding.number)
+                .descriptor_type(descriptor_type(binding.kind))
+                .descriptor_count(1)
+                .stage_flags(vk::ShaderStageFlags::COMPUTE);
+            match binding.kind {
+                BindingKind::Sampler { linear } => {
+                    described.immutable_samplers(std::slice::from_ref(&samplers.0[usize::from(linear)]))
+                }
+                _ => described,
+            }
+        });
+        let bindings: Vec<_> = bindings.collect();
+        // SAFETY: the build validated the SPIR-V and listed its bindings; the plan chose it by the enabled features.
+        unsafe {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let set_layout = Owned::new(device, doing, raw.create_descriptor_set_layout(&info, callbacks))?;
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(std::slice::from_ref(&set_layout));
+            let layout = Owned::new(device, doing, raw.create_pipeline_layout(&info, callbacks))?;
+            let info = vk::ShaderModuleCreateInfo::default().code(plan.variant.spirv.get());
+            let module = Owned::new(device, doing, raw.create_shader_module(&info, callbacks))?;
+            let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+            let info =
+                vk::ComputePipelineCreateInfo::default().stage(stage.module(*module).name(c"main")).layout(*layout);
+            let created = raw.create_compute_pipelines(device.0.options.pipeline_cache, &[info], callbacks);
+            let pipeline = Owned::new(device, doing, created.map(|all| all[0]).map_err(|(_, result)| result))?;
+            let label = CString::new(plan.shader.name).expect("a file name holds no zero byte");
+            Ok(Self { shader: plan.shader, label, pipeline, layout, set_layout })
+        }
+    }
+}
