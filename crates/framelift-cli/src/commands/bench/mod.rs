@@ -1,0 +1,160 @@
+//! `framelift bench`.
+
+mod content;
+mod copy;
+pub mod measure;
+mod report;
+mod upscale;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use framelift_core::upscale::render_size;
+use framelift_core::{Effect, Size};
+use framelift_offline::{Gpu, Runner};
+use framelift_scenes::{Renderer, Scene};
+use indicatif::ProgressBar;
+
+pub use self::content::{Content, FRAME_COUNT, Step, to_and_fro};
+use self::report::{Case, Report, Row};
+use super::options::{GpuArgs, name_of, number_within, parse_size};
+use super::say;
+use crate::sequence::{Plane, Sequence};
+use crate::staged::Staging;
+
+const GPU_SIZES: [Size; 3] = [Size::new(1920, 1080), Size::new(2560, 1440), Size::new(3840, 2160)];
+/// A software driver would take an hour over the others.
+const SOFTWARE_SIZES: [Size; 1] = [Size::new(480, 270)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Kind {
+    /// The yardstick: a copy of one RGBA16F image
+    Copy,
+    Upscale,
+}
+
+#[derive(clap::Args)]
+#[expect(missing_docs, reason = "clap would show it in place of the command's own help")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Time on this sequence, at its sizes, in place of the built-in scene; may be repeated
+    #[arg(long, conflicts_with_all = ["size", "ratio"])]
+    sequence: Vec<PathBuf>,
+    /// Only these effects
+    #[arg(long, value_enum, value_delimiter = ',')]
+    effect: Vec<Kind>,
+    /// Only these models
+    #[arg(long, value_delimiter = ',')]
+    model: Vec<String>,
+    /// Display sizes [default: 1080p,1440p,4k; on a software driver, 480x270]
+    #[arg(long, value_delimiter = ',', value_parser = parse_size)]
+    size: Vec<Size>,
+    /// Display size over render size [default: 2; at the last size also 1.5 to upscale, and 1 to interpolate]
+    #[arg(long, value_delimiter = ',', value_parser = number_within(1.0, 3.0))]
+    ratio: Vec<f32>,
+    /// How many frames each median is of
+    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Show each pass in the table; JSON always has them
+    #[arg(long)]
+    passes: bool,
+    #[command(flatten)]
+    gpu: GpuArgs,
+}
+
+/// A benchmark under way.
+struct Bench<'a> {
+    args: &'a Args,
+    gpu: Gpu,
+    rows: Vec<Row>,
+    progress: ProgressBar,
+}
+
+impl Bench<'_> {
+    /// Adds a row, unless its model was not asked for. `play` is as for [`measure::measure`].
+    fn time<E: Effect>(
+        &mut self,
+        case: Case,
+        options: &E::Options,
+        play: impl FnMut(&mut Runner<E>, usize) -> Result<()>,
+    ) -> Result<()> {
+        if self.args.model.is_empty() || self.args.model.contains(&case.model) {
+            self.progress.set_message(format!("{} {} at {}", case.effect, case.model, Size::from(case.display)));
+            let cost = measure::measure(&self.gpu, options, self.args.frames as usize, play)?;
+            self.rows.push(Row { case, backend: name_of(&self.args.gpu.backend), cost });
+        }
+        Ok(())
+    }
+
+    fn wants(&self, kind: Kind) -> bool {
+        self.args.effect.is_empty() || self.args.effect.contains(&kind)
+    }
+
+    fn time_sequence(&mut self, sequence: &Sequence) -> Result<()> {
+        if self.wants(Kind::Copy) {
+            copy::time(self, sequence.manifest.display_size.into())?;
+        }
+        if self.wants(Kind::Upscale) && sequence.has(Plane::LinearColor)? {
+            upscale::time(self, &Content::load(&self.gpu, sequence, Plane::LinearColor)?)?;
+        }
+        Ok(())
+    }
+
+    fn time_scene(&mut self) -> Result<()> {
+        let args = self.args;
+        let sizes = match self.gpu.info().kind {
+            _ if !args.size.is_empty() => &args.size[..],
+            "cpu" => &SOFTWARE_SIZES,
+            _ => &GPU_SIZES,
+        };
+        let mut renderer = Renderer::new(&self.gpu)?;
+        for display_size in sizes.iter().copied() {
+            let stagings = |further_ratio, rate_hz| {
+                let defaults = [2.0, further_ratio].into_iter().take(1 + usize::from(sizes.ends_with(&[display_size])));
+                let ratios = if args.ratio.is_empty() { defaults.collect() } else { args.ratio.clone() };
+                ratios.into_iter().map(move |ratio| {
+                    let render_size = render_size(display_size, ratio);
+                    Staging { scene: Scene::default(), render_size, display_size, rate_hz }
+                })
+            };
+            if self.wants(Kind::Copy) {
+                copy::time(self, display_size)?;
+            }
+            if self.wants(Kind::Upscale) {
+                for staging in stagings(1.5, 60.0) {
+                    upscale::time(self, &Content::render(&mut renderer, &staging, Plane::LinearColor)?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let sequences = args.sequence.iter().map(|path| Sequence::open(path)).collect::<Result<Vec<_>>>()?;
+    let mut bench = Bench { args, gpu: args.gpu.open()?, rows: Vec::new(), progress: ProgressBar::new_spinner() };
+    let timed = match &sequences[..] {
+        [] => bench.time_scene(),
+        some => some.iter().try_for_each(|sequence| bench.time_sequence(sequence)),
+    };
+    bench.progress.finish_and_clear();
+    timed?;
+    ensure!(!bench.rows.is_empty(), "nothing was timed; no effect on this content matches --effect and --model");
+
+    let names: Vec<_> = sequences.iter().map(Sequence::name).collect();
+    let report = Report {
+        device: bench.gpu.info().name.clone(),
+        driver: bench.gpu.info().driver.clone(),
+        version: env!("CARGO_PKG_VERSION"),
+        content: if names.is_empty() { "the built-in scene".into() } else { names.join(", ") },
+        results: bench.rows,
+    };
+    match args {
+        Args { json: true, .. } => say(serde_json::to_string_pretty(&report)?),
+        Args { passes: true, .. } => say(format_args!("{report:#}")),
+        _ => say(report),
+    }
+}

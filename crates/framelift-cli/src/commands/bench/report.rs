@@ -1,0 +1,67 @@
+//! The benchmark's results, as JSON or as a table.
+
+use std::fmt;
+
+use framelift_core::Size;
+use serde::Serialize;
+
+use super::measure::Cost;
+
+/// What was timed.
+#[derive(Debug, Default, Serialize)]
+pub struct Case {
+    pub effect: &'static str,
+    pub model: String,
+    pub render: [u32; 2],
+    pub display: [u32; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub factor: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hud: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub case: Case,
+    pub backend: String,
+    #[serde(flatten)]
+    pub cost: Cost,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub device: String,
+    pub driver: String,
+    pub version: &'static str,
+    pub content: String,
+    pub results: Vec<Row>,
+}
+
+impl fmt::Display for Report {
+    /// `{:#}` adds each pass.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "framelift {} on {} ({}); content: {}\n", self.version, self.device, self.driver, self.content)?;
+        write!(out, "{:<52} {:>9}  {:>9} {:>9} {:>8} {:>7}", "effect", "render", "display", "GPU ms", "CPU µs", "MiB")?;
+        for Row { case, cost, .. } in &self.results {
+            let details = [
+                Some(format!("{} {}", case.effect, case.model)),
+                case.factor.map(|factor| format!("{factor}x")),
+                case.inputs.as_ref().map(|inputs| format!("inputs {inputs}")),
+                case.hud.as_ref().map(|hud| format!("hud {hud}")),
+            ];
+            let title = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
+            let [render, display] = [case.render, case.display].map(|size| Size::from(size).to_string());
+            let Cost { gpu_ms, cpu_us, memory_mib, .. } = cost;
+            write!(out, "\n{title:<52} {render:>9}  {display:>9} {gpu_ms:>9.3} {cpu_us:>8.1} {memory_mib:>7.1}")?;
+            for (name, time_ms) in cost.passes.iter().filter(|_| cost.passes.len() > 1) {
+                if out.alternate() {
+                    write!(out, "\n    {name:<69} {time_ms:>9.3}")?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,38 @@
+//! The program's commands, one module each.
+
+pub mod bench;
+pub mod options;
+mod probe;
+pub mod upscale;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+/// What the program was asked to do.
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the GPUs, and what framelift uses on each
+    Probe(probe::Args),
+    /// Upscale a sequence
+    Upscale(upscale::Args),
+    /// Time the effects on this GPU
+    Bench(bench::Args),
+}
+
+impl Command {
+    /// Does it.
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Probe(args) => probe::run(&args),
+            Self::Upscale(args) => upscale::run(&args),
+            Self::Bench(args) => bench::run(&args),
+        }
+    }
+}
+
+/// Prints a line. Unlike `println!`, it does not panic when the reader has gone.
+pub fn say(line: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{line}")?)
+}

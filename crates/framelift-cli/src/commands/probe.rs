@@ -1,0 +1,63 @@
+//! `framelift probe`.
+
+use anyhow::{Result, ensure};
+use framelift_offline::{DeviceInfo, Gpu};
+use serde::Serialize;
+
+use super::options::{Backend, name_of};
+use super::say;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// The GPU API
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+}
+
+#[derive(Serialize)]
+struct Report {
+    version: &'static str,
+    backend: String,
+    devices: Vec<Device>,
+}
+
+#[derive(Serialize)]
+struct Device {
+    name: String,
+    kind: &'static str,
+    driver: String,
+    api: String,
+    fast_paths: Vec<String>,
+    max_size: [u32; 2],
+    storage_formats: Vec<String>,
+}
+
+impl From<DeviceInfo> for Device {
+    fn from(DeviceInfo { name, driver, api, kind, capabilities, .. }: DeviceInfo) -> Self {
+        let fast_paths = capabilities.fast_paths.iter_names().map(|(name, _)| name.to_lowercase()).collect();
+        let storage_formats = capabilities.storage_formats.iter().map(|format| format!("{format:?}")).collect();
+        Self { name, kind, driver, api, fast_paths, max_size: capabilities.max_size.to_u32(), storage_formats }
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let devices: Vec<_> = Gpu::list()?.into_iter().map(Device::from).collect();
+    ensure!(!devices.is_empty(), "no usable GPU was found; install a GPU driver, or Mesa's lavapipe");
+    if args.json {
+        let report = Report { version: env!("CARGO_PKG_VERSION"), backend: name_of(&args.backend), devices };
+        return say(serde_json::to_string_pretty(&report)?);
+    }
+    for (number, device) in devices.iter().enumerate() {
+        let Device { name, kind, driver, api, fast_paths, max_size: [width, height], storage_formats } = device;
+        say(format_args!("{number}: {name} ({kind})"))?;
+        say(format_args!("   driver           {driver}, {api}"))?;
+        let fast_paths = if fast_paths.is_empty() { "none".into() } else { fast_paths.join(", ") };
+        say(format_args!("   fast paths       {fast_paths}"))?;
+        say(format_args!("   largest image    {width}x{height}"))?;
+        say(format_args!("   writes directly  {}", storage_formats.join(" ")))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! `framelift upscale`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use framelift_core::Format;
+use framelift_core::upscale::{UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
+use framelift_offline::{Gpu, Pixels, Runner, Texture};
+
+use super::options::{GpuArgs, name_of, number_within};
+use super::say;
+use crate::files::exr;
+use crate::frame::{Frame, FrameReader};
+use crate::overlap::overlap;
+use crate::sequence::{Manifest, Plane, Sequence, frame_name};
+
+/// The upscaler's models.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Model {
+    /// The best that the input allows
+    #[default]
+    Auto,
+    /// From the colour of one frame
+    Spatial,
+    /// From colour, depth, motion and jitter, over many frames
+    Temporal,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum DebugView {
+    Motion,
+    Disocclusion,
+    HistoryWeight,
+}
+
+#[derive(clap::Args)]
+#[expect(missing_docs, reason = "clap would show it in place of the command's own help")]
+pub struct Args {
+    /// A sequence with EXR colour, or a folder of them
+    sequence: PathBuf,
+    /// The folder for the results
+    #[arg(short, long)]
+    out: PathBuf,
+    /// The model
+    #[arg(long, value_enum, default_value_t)]
+    model: Model,
+    /// Contrast-adaptive sharpening, 0 to 1
+    #[arg(long, default_value_t = 0.0, value_parser = number_within(0.0, 1.0))]
+    sharpness: f32,
+    /// Ignore the sequence's reactive masks
+    #[arg(long)]
+    no_reactive: bool,
+    /// Write this in place of the picture
+    #[arg(long, value_enum)]
+    debug_view: Option<DebugView>,
+    #[command(flatten)]
+    gpu: GpuArgs,
+}
+
+impl Model {
+    /// The model that this stands for, given whether frames have depth and motion.
+    pub fn resolve(self, has_guides: bool) -> Self {
+        match self {
+            Self::Auto if has_guides => Self::Temporal,
+            Self::Auto => Self::Spatial,
+            chosen => chosen,
+        }
+    }
+
+    /// The library's defaults for frames as `manifest` describes them.
+    pub fn options(self, manifest: &Manifest) -> UpscaleOptions {
+        let model = match self {
+            Self::Auto => UpscaleModel::Auto,
+            Self::Spatial => UpscaleModel::Spatial,
+            Self::Temporal => UpscaleModel::Temporal,
+        };
+        UpscaleOptions { model, depth: manifest.depth_range(), ..UpscaleOptions::new(manifest.display_size.into()) }
+    }
+}
+
+/// A frame as the upscaler takes it, with the library's defaults.
+pub fn upscale_frame(frame: &Frame<Texture>, output: &Texture) -> UpscaleFrame<Texture> {
+    UpscaleFrame {
+        depth: frame.depth.clone(),
+        motion: frame.motion.clone(),
+        reactive: frame.reactive.clone(),
+        jitter: frame.entry.jitter,
+        reset: frame.entry.reset,
+        camera: frame.camera(),
+        ..UpscaleFrame::color_only(frame.color.clone(), output.clone())
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let sequences = Sequence::find(&args.sequence, &args.out)?;
+    let gpu = args.gpu.open()?;
+    sequences.iter().try_for_each(|(sequence, out)| upscale(&gpu, sequence, out, args))
+}
+
+fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()> {
+    let planes: &[_] = match args.model {
+        Model::Spatial => &[],
+        _ if args.no_reactive => &[Plane::Depth, Plane::Motion],
+        _ => &[Plane::Depth, Plane::Motion, Plane::Reactive],
+    };
+    let reader = FrameReader::new(sequence, Plane::LinearColor, planes)?;
+    let model = args.model.resolve(reader.has(Plane::Depth) && reader.has(Plane::Motion));
+    if model != Model::Spatial {
+        let guides = sequence.require(Plane::Depth).and_then(|()| sequence.require(Plane::Motion));
+        guides.context("this model needs depth and motion, unlike `--model spatial`")?;
+    }
+    let options = UpscaleOptions { sharpening: args.sharpness > 0.0, ..model.options(&sequence.manifest) };
+    let mut upscaler = Runner::<Upscaler>::new(gpu, &options)?;
+    let output = gpu.texture(Format::Rgba16Float, options.display_size)?;
+    let debug_view = args.debug_view.map(|view| match view {
+        DebugView::Motion => UpscaleDebugView::Motion,
+        DebugView::Disocclusion => UpscaleDebugView::Disocclusion,
+        DebugView::HistoryWeight => UpscaleDebugView::HistoryWeight,
+    });
+    sequence.create_results_folder(out)?;
+
+    let process = |index, frame: Frame<Pixels>| {
+        let frame = upscale_frame(&frame.upload(gpu)?, &output);
+        let frame = UpscaleFrame { sharpness: args.sharpness, debug_view, ..frame };
+        upscaler.run(&frame).with_context(|| format!("frame {index} of {}", sequence.folder.display()))?;
+        Ok(gpu.download(&output)?)
+    };
+    let write = |index, result: Pixels| {
+        let light = bytemuck::pod_collect_to_vec(&result.bytes);
+        exr::write_color(&out.join(frame_name(index, "exr")), result.size.to_u32(), &light)
+    };
+    let count = sequence.frame_count();
+    overlap(&sequence.name(), count, |index| reader.read(index), process, write)?;
+    say(format_args!("{}: {count} frames of {}, model {}", out.display(), options.display_size, name_of(&model)))
+}

@@ -1,0 +1,121 @@
+//! A rendered frame, whether it comes from files or from the built-in scene.
+
+use anyhow::{Result, ensure};
+use bytemuck::Pod;
+use framelift_core::{Camera, Format, Size};
+use framelift_offline::{Gpu, Pixels, Texture};
+use half::f16;
+
+use crate::files::{exr, png};
+use crate::sequence::{FrameEntry, Plane, Sequence};
+
+/// A frame's planes, each an `I`: [`Pixels`] once decoded, a [`Texture`] once uploaded.
+#[derive(Clone)]
+#[expect(missing_docs, reason = "the planes are those of `Plane`")]
+pub struct Frame<I> {
+    /// Its time and camera.
+    pub entry: FrameEntry,
+    pub color: I,
+    pub depth: Option<I>,
+    pub motion: Option<I>,
+    pub reactive: Option<I>,
+    pub scene: Option<I>,
+    pub ui: Option<I>,
+}
+
+impl<I> Frame<I> {
+    /// The camera's matrices, if the frame has them.
+    pub fn camera(&self) -> Option<Camera> {
+        Some(Camera { view: self.entry.view?, projection: self.entry.projection? })
+    }
+
+    /// The same frame with each plane converted.
+    pub fn try_map<J, E>(&self, convert: impl Fn(&I) -> Result<J, E>) -> Result<Frame<J>, E> {
+        let optional = |plane: &Option<I>| plane.as_ref().map(&convert).transpose();
+        Ok(Frame {
+            entry: self.entry.clone(),
+            color: convert(&self.color)?,
+            depth: optional(&self.depth)?,
+            motion: optional(&self.motion)?,
+            reactive: optional(&self.reactive)?,
+            scene: optional(&self.scene)?,
+            ui: optional(&self.ui)?,
+        })
+    }
+}
+
+impl Frame<Pixels> {
+    /// Copies the planes to new textures.
+    pub fn upload(&self, gpu: &Gpu) -> Result<Frame<Texture>> {
+        Ok(self.try_map(|pixels| gpu.texture_from(pixels))?)
+    }
+}
+
+/// Reads some of the planes of a sequence's frames, in the formats that engines use.
+pub struct FrameReader<'a> {
+    sequence: &'a Sequence,
+    color: Plane,
+    others: Vec<Plane>,
+}
+
+impl<'a> FrameReader<'a> {
+    /// Makes sure that every frame has `color`, and reads with it those of `wanted` that the sequence has.
+    pub fn new(sequence: &'a Sequence, color: Plane, wanted: &[Plane]) -> Result<Self> {
+        let (other_color, advice) = match color {
+            Plane::LinearColor => (Plane::DisplayColor, "finished PNG frames, but upscaling takes linear EXR frames"),
+            _ => (Plane::LinearColor, "linear EXR frames, but interpolating takes finished PNG frames"),
+        };
+        let wrong_job = !sequence.path(color, 0).exists() && sequence.path(other_color, 0).exists();
+        ensure!(!wrong_job, "{} holds {advice}", sequence.folder.join("color").display());
+        sequence.require(color)?;
+        let mut others = Vec::new();
+        for &plane in wanted {
+            others.extend(sequence.has(plane)?.then_some(plane));
+        }
+        ensure!(
+            !others.contains(&Plane::Depth) || sequence.manifest.depth.is_some(),
+            "{} has depth/, but its sequence.json has no `depth` field to say how that is stored",
+            sequence.folder.display()
+        );
+        Ok(Self { sequence, color, others })
+    }
+
+    /// Whether frames come with this plane.
+    pub fn has(&self, plane: Plane) -> bool {
+        self.others.contains(&plane)
+    }
+
+    /// Decodes one frame.
+    pub fn read(&self, index: usize) -> Result<Frame<Pixels>> {
+        let optional = |plane| self.has(plane).then(|| self.read_plane(plane, index)).transpose();
+        Ok(Frame {
+            entry: self.sequence.manifest.frames[index].clone(),
+            color: self.read_plane(self.color, index)?,
+            depth: optional(Plane::Depth)?,
+            motion: optional(Plane::Motion)?,
+            reactive: optional(Plane::Reactive)?,
+            scene: optional(Plane::Scene)?,
+            ui: optional(Plane::Ui)?,
+        })
+    }
+
+    fn read_plane(&self, plane: Plane, index: usize) -> Result<Pixels> {
+        fn pixels<T: Pod>(format: Format, size: [u32; 2], values: &[T]) -> Pixels {
+            Pixels { format, size: Size::from(size), bytes: bytemuck::cast_slice(values).to_vec() }
+        }
+        let path = &self.sequence.path(plane, index);
+        let (render, display) = (self.sequence.manifest.render_size, self.sequence.manifest.display_size);
+        Ok(match plane {
+            Plane::LinearColor => pixels(Format::Rgba16Float, render, &exr::read_color(path, render)?),
+            Plane::Depth => pixels(Format::R32Float, render, &exr::read_depth(path, render)?),
+            Plane::Motion => {
+                let motion = exr::read_motion(path, render)?.into_iter().flatten().map(f16::from_f32);
+                pixels(Format::Rg16Float, render, &motion.collect::<Vec<_>>())
+            }
+            Plane::Reactive => pixels(Format::R8Unorm, render, &png::read_grey(path, render)?),
+            Plane::DisplayColor | Plane::Scene | Plane::Ui | Plane::Reference => {
+                pixels(Format::Rgba8Unorm, display, &png::read_rgba(path, display)?)
+            }
+        })
+    }
+}

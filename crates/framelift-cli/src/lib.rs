@@ -1,0 +1,10 @@
+//! The parts of the `framelift` program. All of the project's file handling is here.
+
+#![forbid(unsafe_code)]
+
+pub mod commands;
+pub mod files;
+pub mod frame;
+pub mod overlap;
+pub mod sequence;
+pub mod staged;
