@@ -25,6 +25,11 @@ impl Size {
         self.width as u64 * self.height as u64
     }
 
+    /// The height of a 16:9 picture of the same area.
+    pub const fn lines(self) -> u32 {
+        (self.area() * 9 / 16).isqrt() as u32
+    }
+
     /// How many blocks of `side` x `side` cover this size.
     pub const fn div_ceil(self, side: u32) -> Self {
         Self::new(self.width.div_ceil(side), self.height.div_ceil(side))

@@ -11,14 +11,18 @@ extern crate self as framelift_core;
 mod camera;
 mod effect;
 mod error;
+pub mod flow;
 mod format;
+pub mod generate;
 mod geometry;
 mod host;
+pub mod hud;
 mod output;
 mod plan;
 mod recording;
 pub mod shader;
 mod timing;
+mod transfer;
 pub mod upscale;
 
 /// The compiled shaders, with a typed description of each one's bindings.
@@ -39,3 +43,4 @@ pub use plan::{
 pub use recording::{Argument, Arguments, Command, Groups, Pass, Recording, Step};
 pub use shader::FastPaths;
 pub use timing::{Timing, Timings};
+pub use transfer::{Luminance, Transfer};

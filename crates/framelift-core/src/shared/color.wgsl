@@ -17,6 +17,10 @@ fn finite2(value: vec2f) -> vec2f {
     return select(vec2(0.0), value, (bitcast<vec2u>(value) & vec2(INFINITY_BITS)) != vec2(INFINITY_BITS));
 }
 
+fn finite4(value: vec4f) -> vec4f {
+    return vec4(finite2(value.xy), finite2(value.zw));
+}
+
 // NaN and negative values become 0, and whatever is past `limit` becomes `limit`.
 fn within(value: f32, limit: f32) -> f32 {
     let bits = bitcast<u32>(value);

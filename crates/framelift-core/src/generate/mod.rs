@@ -1,0 +1,84 @@
+//! Frame generation: a picture at any time between two real frames.
+
+mod analysis;
+mod camera_path;
+mod frame;
+mod inputs;
+mod surfaces;
+mod synthesis;
+
+use analysis::Analysis;
+pub use analysis::GenerateState;
+pub use frame::{
+    GenerateDebugView, GenerateFrame, GenerateModel, GenerateOptions, GenerateSettings, Generated, Geometry, Paths,
+    RealFrame,
+};
+use inputs::Inputs;
+use synthesis::Synthesis;
+
+use crate::hud::MaskHistory;
+use crate::{Capabilities, Effect, HostImage, Imports, Output, Plan, Recording, Result};
+
+/// After a hitch that changes the frame time by more than this factor, the last pair says nothing of this one.
+const MOST_STRETCH: f32 = 4.0;
+
+/// The duration of a pair over that of the pair before, if they are alike enough to share history.
+fn stretch(duration_ns: u64, last_duration_ns: u64) -> Option<f32> {
+    let stretch = duration_ns as f32 / last_duration_ns as f32;
+    (1.0 / MOST_STRETCH..=MOST_STRETCH).contains(&stretch).then_some(stretch)
+}
+
+/// Generates frames between real ones, from their colour and, if the host has them, depth and motion.
+///
+/// A generator follows one sequence of frames, and its history is its own: give each view one.
+#[derive(Debug)]
+pub struct Generator {
+    options: GenerateOptions,
+    analysis: Analysis,
+    synthesis: Synthesis,
+    output: Output,
+}
+
+impl Generator {
+    /// What it was created with.
+    pub fn options(&self) -> &GenerateOptions {
+        &self.options
+    }
+}
+
+impl Effect for Generator {
+    type Options = GenerateOptions;
+    type Frame<I> = GenerateFrame<I>;
+    type State = GenerateState;
+    type Outcome = Generated;
+
+    fn new(options: &GenerateOptions, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
+        options.max_display_size.ensure_within("max_display_size", capabilities.max_size)?;
+        options.max_render_size.map(|size| size.ensure_within("max_render_size", capabilities.max_size)).transpose()?;
+        let output = Output::new(options.output_format, options.max_display_size, capabilities, plan)?;
+        let analysis = Analysis::new(options, capabilities, plan)?;
+        let synthesis = Synthesis::new(options, analysis.estimator.size(), output.storage_format(), plan)?;
+        Ok(Self { options: *options, analysis, synthesis, output })
+    }
+
+    fn record<I: HostImage>(
+        &self,
+        state: &mut GenerateState,
+        frame: &GenerateFrame<I>,
+        imports: &mut Imports<I>,
+        recording: &mut Recording,
+    ) -> Result<Generated> {
+        let inputs = Inputs::new(frame, &self.options, &self.output, imports)?;
+        if frame.reset {
+            state.mask = MaskHistory::default();
+        }
+        self.synthesis.begin(&inputs, recording);
+        match inputs.outcome {
+            Generated::Interpolated => self.analysis.update(state, &inputs, &frame.settings, recording),
+            Generated::RealAfterReset | Generated::RealAfterGap => self.analysis.restart(state, &inputs, recording),
+        }
+        self.synthesis.record(&self.analysis, state, &inputs, &frame.settings, recording);
+        self.output.finish(&inputs.target, recording);
+        Ok(inputs.outcome)
+    }
+}

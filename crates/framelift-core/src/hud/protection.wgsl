@@ -1,0 +1,30 @@
+// The UI that the automatic mode found in each frame.
+
+#include "flow/frames.wgsl"
+
+struct Overlay {
+    // How a UI plane is stored.
+    coding: Coding,
+    // For the UI planes or the finished frames: the top left pixel of the earlier image, then of the later.
+    origins: vec4i,
+    mode: u32,
+    from_later: u32,
+    premultiplied: u32,
+}
+
+var<uniform> overlay: Overlay;
+// Where the earlier and the later frame hold UI.
+var protection: texture_2d<f32>;
+
+const HUD_NONE = 0u;
+const HUD_PLANE = 1u;
+const HUD_HUDLESS = 2u;
+const HUD_AUTO = 3u;
+
+// 1 for each of a warp's two sources that holds no UI.
+fn free_of_ui(sources: vec4f) -> vec2f {
+    if overlay.mode != HUD_AUTO {
+        return vec2(1.0);
+    }
+    return 1.0 - vec2(bilinear(protection, sources.xy / frames.size).x, bilinear(protection, sources.zw / frames.size).y);
+}
