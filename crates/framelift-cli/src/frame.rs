@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use framelift_core::{Camera, Format, Size};
 use framelift_offline::{Gpu, Pixels, Texture};
+use framelift_scenes::Finished;
 use half::f16;
 
 use crate::files::{exr, png};
@@ -24,6 +25,11 @@ pub struct Frame<I> {
 }
 
 impl<I> Frame<I> {
+    /// `rendered`, with finished colour and a HUD in place of its scene light.
+    pub fn finished(rendered: Self, finished: Finished<I>) -> Self {
+        Self { color: finished.composed, scene: Some(finished.scene), ui: Some(finished.ui), ..rendered }
+    }
+
     /// The camera's matrices, if the frame has them.
     pub fn camera(&self) -> Option<Camera> {
         Some(Camera { view: self.entry.view?, projection: self.entry.projection? })
@@ -48,6 +54,33 @@ impl Frame<Pixels> {
     /// Copies the planes to new textures.
     pub fn upload(&self, gpu: &Gpu) -> Result<Frame<Texture>> {
         Ok(self.try_map(|pixels| gpu.texture_from(pixels))?)
+    }
+
+    /// Saves the planes as frame `index` of a sequence, with the colour as the plane `color`.
+    pub fn write(&self, sequence: &Sequence, color: Plane, index: usize) -> Result<()> {
+        let Self { depth, motion, reactive, scene, ui, .. } = self;
+        let others = [
+            (Plane::Depth, depth),
+            (Plane::Motion, motion),
+            (Plane::Reactive, reactive),
+            (Plane::Scene, scene),
+            (Plane::Ui, ui),
+        ];
+        let present = others.into_iter().filter_map(|(plane, pixels)| Some((plane, pixels.as_ref()?)));
+        present.chain([(color, &self.color)]).try_for_each(|(plane, pixels)| {
+            let (path, size, values) =
+                (&sequence.path(plane, index), pixels.size.to_u32(), pixels.to_rgba().into_iter());
+            let byte = |value: f32| (value * 255.0).round() as u8;
+            match plane {
+                Plane::LinearColor => {
+                    exr::write_color(path, size, &Vec::from_iter(values.map(|v| v.map(f16::from_f32))))
+                }
+                Plane::Depth => exr::write_depth(path, size, &Vec::from_iter(values.map(|v| v[0]))),
+                Plane::Motion => exr::write_motion(path, size, &Vec::from_iter(values.map(|v| [v[0], v[1]]))),
+                Plane::Reactive => png::write_grey(path, size, &Vec::from_iter(values.map(|v| byte(v[0])))),
+                _ => png::write_rgba(path, size, &Vec::from_iter(values.map(|v| v.map(byte)))),
+            }
+        })
     }
 }
 
@@ -80,8 +113,12 @@ impl<'a> FrameReader<'a> {
         Ok(Self { sequence, color, others })
     }
 
-    /// Whether frames come with this plane.
-    pub fn has(&self, plane: Plane) -> bool {
+    /// Whether frames come with depth and motion.
+    pub fn has_guides(&self) -> bool {
+        self.has(Plane::Depth) && self.has(Plane::Motion)
+    }
+
+    fn has(&self, plane: Plane) -> bool {
         self.others.contains(&plane)
     }
 

@@ -1,13 +1,17 @@
 //! The built-in scene, in the shape of a sequence.
 
+use std::path::Path;
+
 use anyhow::Result;
 use framelift_core::Size;
 use framelift_core::upscale::jitter;
-use framelift_offline::Texture;
-use framelift_scenes::{FOV_Y_RAD, NEAR, Renderer, Scene, Shot};
+use framelift_offline::{Gpu, Pixels, Texture};
+use framelift_scenes::{FOV_Y_RAD, NEAR, Renderer, Scene, Shot, TRUTH_SAMPLES_PER_SIDE, shown};
 
+use crate::files::png;
 use crate::frame::Frame;
-use crate::sequence::{DepthEntry, FrameEntry, Manifest, VERSION};
+use crate::overlap::overlap;
+use crate::sequence::{DepthEntry, FrameEntry, Manifest, Plane, Sequence, VERSION, between_name};
 
 /// Where the clock starts: the library takes a time of zero for a missing one.
 const START_NS: u64 = 1_000_000_000;
@@ -72,8 +76,42 @@ impl Staging {
         let small = self.small_frame(renderer, index, FrameEntry { jitter: [0.0; 2], ..self.entry(index) })?;
         let shot = Shot { samples_per_side, ..self.shot(index as f32) };
         let light = renderer.render(&shot)?.color;
-        let finished = renderer.finish(&light, shot.time_s)?;
-        Ok(Frame { color: finished.composed, scene: Some(finished.scene), ui: Some(finished.ui), ..small })
+        Ok(Frame::finished(small, renderer.finish(&light, shot.time_s)?))
+    }
+
+    /// Saves the first `count` frames as a sequence with its truth. The plane `color` decides which job it is for.
+    pub fn save(&self, gpu: &Gpu, folder: &Path, color: Plane, count: usize) -> Result<Sequence> {
+        let (to_upscale, mut manifest, mut renderer) =
+            (color == Plane::LinearColor, self.manifest(count), Renderer::new(gpu)?);
+        let mut planes = vec![color, Plane::Depth, Plane::Motion, Plane::Reactive, Plane::Reference];
+        if !to_upscale {
+            manifest.frames.iter_mut().for_each(|frame| frame.jitter = [0.0; 2]);
+            planes.extend([Plane::Scene, Plane::Ui]);
+        }
+        let sequence = Sequence::create(folder, manifest, &planes)?;
+        let render = |index: usize, ()| {
+            let (frame, moment) = match to_upscale {
+                true => (self.to_upscale(&mut renderer, index)?, index as f32),
+                false => (self.to_interpolate(&mut renderer, index, TRUTH_SAMPLES_PER_SIDE)?, index as f32 - 0.5),
+            };
+            let mut truth = renderer.render(&self.shot(moment).truth())?.color;
+            if !to_upscale {
+                truth = renderer.finish(&truth, self.shot(index as f32).time_s)?.composed;
+            }
+            Ok((frame.try_map(|texture| gpu.download(texture))?, shown(gpu, &truth)?))
+        };
+        let write = |index: usize, (frame, truth): (Frame<Pixels>, Vec<_>)| {
+            frame.write(&sequence, color, index)?;
+            let mut path = sequence.path(Plane::Reference, index);
+            match index.checked_sub(1) {
+                _ if to_upscale => {}
+                Some(earlier) => path.set_file_name(between_name(earlier, 0.5)),
+                None => return Ok(()),
+            }
+            png::write_rgba(&path, self.display_size.to_u32(), &truth)
+        };
+        overlap(&sequence.name(), count, |_| Ok(()), render, write)?;
+        Ok(sequence)
     }
 
     fn small_frame(&self, renderer: &mut Renderer, index: usize, entry: FrameEntry) -> Result<Frame<Texture>> {

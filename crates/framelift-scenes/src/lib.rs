@@ -40,5 +40,5 @@ pub mod shaders {
 pub use finisher::{FinishFrame, Finished, Finisher};
 pub use renderer::{Renderer, shown};
 pub use scene::{FOV_Y_RAD, NEAR, Scene};
-pub use tracer::{Planes, Shot, Tracer};
+pub use tracer::{Planes, Shot, TRUTH_SAMPLES_PER_SIDE, Tracer};
 pub use yardstick::{GroupSide, Yardstick};

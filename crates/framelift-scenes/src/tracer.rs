@@ -8,6 +8,8 @@ use framelift_core::{
 use crate::shaders::trace;
 use crate::{FOV_Y_RAD, NEAR, Scene, text};
 
+/// The grid of samples in a pixel of the truth.
+pub const TRUTH_SAMPLES_PER_SIDE: u32 = 4;
 /// Keeps a dispatch well inside the loop limit of software drivers.
 const MAX_SAMPLES_PER_SIDE: u32 = 8;
 
@@ -44,7 +46,7 @@ impl Shot {
 
     /// The same picture with 16 samples a pixel.
     pub fn truth(self) -> Self {
-        Self { samples_per_side: 4, ..self }
+        Self { samples_per_side: TRUTH_SAMPLES_PER_SIDE, ..self }
     }
 }
 

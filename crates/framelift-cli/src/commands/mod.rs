@@ -1,6 +1,8 @@
 //! The program's commands, one module each.
 
 pub mod bench;
+mod demo;
+pub mod interpolate;
 pub mod options;
 mod probe;
 pub mod upscale;
@@ -13,10 +15,14 @@ use anyhow::Result;
 /// What the program was asked to do.
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Upscale and interpolate a built-in scene, and show what was gained
+    Demo(demo::Args),
     /// List the GPUs, and what framelift uses on each
     Probe(probe::Args),
     /// Upscale a sequence
     Upscale(upscale::Args),
+    /// Generate frames between those of a sequence
+    Interpolate(interpolate::Args),
     /// Time the effects on this GPU
     Bench(bench::Args),
 }
@@ -25,8 +31,10 @@ impl Command {
     /// Does it.
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Demo(args) => demo::run(&args),
             Self::Probe(args) => probe::run(&args),
             Self::Upscale(args) => upscale::run(&args),
+            Self::Interpolate(args) => interpolate::run(&args),
             Self::Bench(args) => bench::run(&args),
         }
     }

@@ -105,7 +105,7 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
         _ => &[Plane::Depth, Plane::Motion, Plane::Reactive],
     };
     let reader = FrameReader::new(sequence, Plane::LinearColor, planes)?;
-    let model = args.model.resolve(reader.has(Plane::Depth) && reader.has(Plane::Motion));
+    let model = args.model.resolve(reader.has_guides());
     if model != Model::Spatial {
         let guides = sequence.require(Plane::Depth).and_then(|()| sequence.require(Plane::Motion));
         guides.context("this model needs depth and motion, unlike `--model spatial`")?;

@@ -66,7 +66,7 @@ pub fn frame_name(index: usize, extension: &str) -> String {
 }
 
 /// The file name of the picture at `phase`, 0 to 1, of the way from a frame to the next.
-pub fn between_name(index: usize, phase: f32) -> String {
+pub fn between_name(index: usize, phase: f64) -> String {
     format!("{index:04}_{:03.0}.png", phase * 1000.0)
 }
 

@@ -2,6 +2,7 @@
 
 mod content;
 mod copy;
+mod interpolate;
 pub mod measure;
 mod report;
 mod upscale;
@@ -31,7 +32,10 @@ const SOFTWARE_SIZES: [Size; 1] = [Size::new(480, 270)];
 enum Kind {
     /// The yardstick: a copy of one RGBA16F image
     Copy,
+    /// The upscaler
     Upscale,
+    /// The frame generator
+    Interpolate,
 }
 
 #[derive(clap::Args)]
@@ -100,6 +104,9 @@ impl Bench<'_> {
         if self.wants(Kind::Upscale) && sequence.has(Plane::LinearColor)? {
             upscale::time(self, &Content::load(&self.gpu, sequence, Plane::LinearColor)?)?;
         }
+        if self.wants(Kind::Interpolate) && sequence.has(Plane::DisplayColor)? {
+            interpolate::time(self, &Content::load(&self.gpu, sequence, Plane::DisplayColor)?)?;
+        }
         Ok(())
     }
 
@@ -126,6 +133,11 @@ impl Bench<'_> {
             if self.wants(Kind::Upscale) {
                 for staging in stagings(1.5, 60.0) {
                     upscale::time(self, &Content::render(&mut renderer, &staging, Plane::LinearColor)?)?;
+                }
+            }
+            if self.wants(Kind::Interpolate) {
+                for staging in stagings(1.0, 30.0) {
+                    interpolate::time(self, &Content::render(&mut renderer, &staging, Plane::DisplayColor)?)?;
                 }
             }
         }

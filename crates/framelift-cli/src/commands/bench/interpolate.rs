@@ -1,0 +1,53 @@
+//! The generator's rows.
+
+use anyhow::Result;
+use clap::ValueEnum;
+use framelift_core::generate::Generator;
+
+use super::report::Case;
+use super::{Bench, Content};
+use crate::commands::interpolate::{FORMAT, Hud, Inputs, Model, Setup};
+use crate::commands::options::name_of;
+
+/// Playing backward, the frames' own times would fall, so the benchmark keeps a clock of its own.
+const FRAME_NS: u64 = 33_333_333;
+
+/// The library's default first; then the cost of further frames, of each HUD mode, and of colour alone.
+const CASES: [(Inputs, Hud, u32); 5] = [
+    (Inputs::Auto, Hud::None, 2),
+    (Inputs::Auto, Hud::None, 4),
+    (Inputs::Auto, Hud::Plane, 2),
+    (Inputs::Auto, Hud::Hudless, 2),
+    (Inputs::Color, Hud::Auto, 2),
+];
+
+pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
+    let (render, display) = (content.manifest.render_size, content.manifest.display_size);
+    let (first, output) = (&content.frames[0], bench.gpu.texture(FORMAT, display.into())?);
+    let possible = |&(inputs, hud, _): &(Inputs, Hud, u32)| {
+        (inputs == Inputs::Color || content.has_guides())
+            && (hud != Hud::Plane || first.ui.is_some())
+            && (matches!(hud, Hud::None | Hud::Auto) || first.scene.is_some())
+    };
+    for &model in Model::value_variants().iter().filter(|&&model| model != Model::Auto) {
+        for (inputs, hud, factor) in CASES.into_iter().filter(possible) {
+            let setup = Setup { model, guided: inputs == Inputs::Auto, hud };
+            let (inputs, hud) = (Some(name_of(&inputs)), Some(name_of(&hud)));
+            let model = name_of(&model);
+            let case = Case { effect: "interpolate", model, render, display, inputs, factor: Some(factor), hud };
+            bench.time::<Generator>(case, &setup.options(&content.manifest), |runner, number| {
+                let (step, id) = (content.step(number), number as u64 + 2);
+                let mut frame = setup.between([step.previous, step.frame], id, &output);
+                for real in [&mut frame.previous, &mut frame.current] {
+                    real.time_ns = real.id * FRAME_NS;
+                    real.geometry.iter_mut().for_each(|geometry| geometry.motion_scale = step.motion_scale);
+                }
+                for part in 1..factor {
+                    runner.run(&frame.clone().at_step(part, factor))?;
+                }
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}

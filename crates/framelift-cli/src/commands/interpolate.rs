@@ -1,0 +1,219 @@
+//! `framelift interpolate`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use framelift_core::Format;
+use framelift_core::generate::{GenerateFrame, GenerateModel, GenerateOptions, Generator, Geometry, RealFrame};
+use framelift_core::hud::{HudMode, UiPlane};
+use framelift_offline::{Gpu, Pixels, Runner, Texture};
+
+use super::options::{GpuArgs, name_of, number_within};
+use super::say;
+use crate::files::png;
+use crate::frame::{Frame, FrameReader};
+use crate::overlap::overlap;
+use crate::sequence::{Manifest, Plane, Sequence, between_name};
+
+/// The format of real and generated frames.
+pub const FORMAT: Format = Format::Rgba8Unorm;
+
+/// The generator's models.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Model {
+    /// The best there is
+    #[default]
+    Auto,
+    /// Warps by motion and optical flow
+    Analytic,
+}
+
+/// What the generator is given beside colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Inputs {
+    /// Depth and motion too, where there are any
+    #[default]
+    Auto,
+    /// Colour alone
+    Color,
+}
+
+/// How the HUD is kept sharp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Hud {
+    /// Treat it as part of the scene
+    None,
+    /// Lay ui/ over the interpolated scene/
+    Plane,
+    /// Find it by comparing color/ with scene/
+    Hudless,
+    /// Find it in color/ alone
+    Auto,
+}
+
+#[derive(clap::Args)]
+#[expect(missing_docs, reason = "clap would show it in place of the command's own help")]
+pub struct Args {
+    /// A sequence with PNG colour, or a folder of them
+    sequence: PathBuf,
+    /// The folder for the results
+    #[arg(short, long)]
+    out: PathBuf,
+    /// The model
+    #[arg(long, value_enum, default_value_t)]
+    model: Model,
+    /// Multiply the frame rate by 2, 3 or 4
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(2..=4))]
+    factor: u32,
+    /// In place of a factor, generate the frames that a clock of this rate shows between the real ones
+    #[arg(long, value_name = "RATE", conflicts_with = "factor", value_parser = number_within(1.0, 1000.0))]
+    fps: Option<f32>,
+    /// What to use beside colour
+    #[arg(long, value_enum, default_value_t)]
+    inputs: Inputs,
+    /// How to keep the HUD sharp [default: the best that the sequence's files allow]
+    #[arg(long, value_enum)]
+    hud: Option<Hud>,
+    #[command(flatten)]
+    gpu: GpuArgs,
+}
+
+impl Hud {
+    /// The best mode for frames that have these planes.
+    pub fn best(has_scene: bool, has_ui: bool) -> Self {
+        match (has_scene, has_ui) {
+            (true, true) => Self::Plane,
+            (true, false) => Self::Hudless,
+            (false, _) => Self::Auto,
+        }
+    }
+
+    fn planes(self) -> &'static [Plane] {
+        match self {
+            Self::Plane => &[Plane::Scene, Plane::Ui],
+            Self::Hudless => &[Plane::Scene],
+            Self::None | Self::Auto => &[],
+        }
+    }
+}
+
+/// How frames are handed to the generator.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// The model.
+    pub model: Model,
+    /// Whether depth and motion are used.
+    pub guided: bool,
+    /// The HUD mode.
+    pub hud: Hud,
+}
+
+impl Setup {
+    /// The library's defaults for frames as `manifest` describes them.
+    pub fn options(self, manifest: &Manifest) -> GenerateOptions {
+        GenerateOptions {
+            max_render_size: self.guided.then(|| manifest.render_size.into()),
+            depth: manifest.depth_range(),
+            model: match self.model {
+                Model::Auto => GenerateModel::Auto,
+                Model::Analytic => GenerateModel::Analytic,
+            },
+            ..GenerateOptions::new(manifest.display_size.into(), FORMAT)
+        }
+    }
+
+    /// The frame half way between `pair`, whose later frame has the number `id`.
+    pub fn between(self, pair: [&Frame<Texture>; 2], id: u64, output: &Texture) -> GenerateFrame<Texture> {
+        let mut frame = GenerateFrame::new(self.real(pair[0], id - 1), self.real(pair[1], id), output.clone());
+        frame.reset = pair[1].entry.reset;
+        frame.settings.hud = match self.hud {
+            Hud::None => HudMode::None,
+            Hud::Plane => HudMode::Plane,
+            Hud::Hudless => HudMode::Hudless,
+            Hud::Auto => HudMode::Auto,
+        };
+        frame
+    }
+
+    fn real(self, frame: &Frame<Texture>, id: u64) -> RealFrame<Texture> {
+        let only_in = |hud, plane: &Option<Texture>| plane.clone().filter(|_| self.hud == hud);
+        let guides = frame.depth.clone().zip(frame.motion.clone()).filter(|_| self.guided);
+        let geometry = guides.map(|(depth, motion)| Geometry {
+            jitter: frame.entry.jitter,
+            camera: frame.camera(),
+            ..Geometry::new(depth, motion)
+        });
+        let color = only_in(Hud::Plane, &frame.scene).unwrap_or_else(|| frame.color.clone());
+        RealFrame {
+            geometry,
+            ui: only_in(Hud::Plane, &frame.ui).map(UiPlane::new),
+            hudless: only_in(Hud::Hudless, &frame.scene),
+            // A sequence's clock may start at zero, and the library's may not.
+            ..RealFrame::new(id, frame.entry.time_ns.saturating_add(1), color)
+        }
+    }
+}
+
+impl Args {
+    /// The moments to generate between frame `index` and the next, each as a share of the way.
+    fn phases(&self, manifest: &Manifest, index: usize) -> Vec<f64> {
+        let Some(rate_hz) = self.fps else {
+            return (1..self.factor).map(|step| f64::from(step) / f64::from(self.factor)).collect();
+        };
+        let ticks = |index: usize| {
+            (manifest.frames[index].time_ns as f64 - manifest.frames[0].time_ns as f64) * 1e-9 * f64::from(rate_hz)
+        };
+        let (from, to) = (ticks(index), ticks(index + 1));
+        // Names count in thousandths: nearer than that to a real frame, the real frame is the one to show.
+        let step = ((to - from) / 1000.0).ceil().max(1.0) as usize;
+        let phases = (from.ceil() as i64..=to as i64).step_by(step).map(|tick| (tick as f64 - from) / (to - from));
+        phases.filter(|phase| (0.001..=0.999).contains(phase)).collect()
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let sequences = Sequence::find(&args.sequence, &args.out)?;
+    let gpu = args.gpu.open()?;
+    sequences.iter().try_for_each(|(sequence, out)| interpolate(&gpu, sequence, out, args))
+}
+
+fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()> {
+    let (manifest, count) = (&sequence.manifest, sequence.frame_count());
+    ensure!(count > 1, "{} has one frame; interpolating takes two or more", sequence.folder.display());
+    let hud = match args.hud {
+        Some(hud) => hud,
+        None => Hud::best(sequence.has(Plane::Scene)?, sequence.has(Plane::Ui)?),
+    };
+    let found = hud.planes().iter().try_for_each(|&plane| sequence.require(plane));
+    found.with_context(|| format!("`--hud {}` lacks its files; `--hud auto` needs none", name_of(&hud)))?;
+    let guides: &[_] = if args.inputs == Inputs::Color { &[] } else { &[Plane::Depth, Plane::Motion] };
+    let reader = FrameReader::new(sequence, Plane::DisplayColor, &[guides, hud.planes()].concat())?;
+    let setup = Setup { model: args.model, guided: reader.has_guides(), hud };
+    let mut generator = Runner::<Generator>::new(gpu, &setup.options(manifest))?;
+    let output = gpu.texture(FORMAT, manifest.display_size.into())?;
+    sequence.create_results_folder(out)?;
+
+    let (mut latest, mut written) = (None, 0);
+    let process = |index: usize, frame: Frame<Pixels>| {
+        let current = frame.upload(gpu)?;
+        let Some(previous) = latest.replace(current.clone()) else { return Ok(Vec::new()) };
+        let mut frame = setup.between([&previous, &current], index as u64, &output);
+        let span_ns = frame.current.time_ns.saturating_sub(frame.previous.time_ns);
+        let generate = |phase: f64| {
+            frame.time_ns = frame.previous.time_ns + (span_ns as f64 * phase) as u64;
+            generator.run(&frame).with_context(|| format!("frame {index} of {}", sequence.folder.display()))?;
+            written += 1;
+            Ok((between_name(index - 1, phase), gpu.download(&output)?))
+        };
+        args.phases(manifest, index - 1).into_iter().map(generate).collect()
+    };
+    let write = |_, results: Vec<(String, Pixels)>| {
+        results.iter().try_for_each(|(name, result)| {
+            png::write_rgba(&out.join(name), result.size.to_u32(), result.bytes.as_chunks().0)
+        })
+    };
+    overlap(&sequence.name(), count, |index| reader.read(index), process, write)?;
+    let inputs = if setup.guided { "colour, depth and motion" } else { "colour alone" };
+    say(format_args!("{}: {written} frames from {inputs}, HUD mode {}", out.display(), name_of(&hud)))
+}
