@@ -31,6 +31,6 @@ pub struct Stats {
     pub delay_ns: i64,
     /// That delay, less what real frames pay anyway: the time from content to arrival, and the present lead.
     pub added_delay_ns: i64,
-    /// The delays and `shown_hz` come from display feedback. Until there is any, they are the planned ones.
+    /// The delays and `shown_hz` come from display feedback. While there is none, they are the planned ones.
     pub measured: bool,
 }

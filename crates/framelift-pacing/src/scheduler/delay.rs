@@ -23,6 +23,8 @@ pub struct Delay {
     /// From arrival to the end of the request.
     pub generation: Option<Summary>,
     pub total_ns: i64,
+    /// Frames left in which to glide up from an aligned delay to the floor.
+    grace_frames: i64,
 }
 
 impl Delay {
@@ -36,6 +38,7 @@ impl Delay {
             latency: Summary::default(),
             generation: None,
             total_ns: 0,
+            grace_frames: 0,
         }
     }
 
@@ -81,17 +84,23 @@ impl Delay {
         let floor_ns = need.peak_ns + self.generation_ns() + screen.lead_ns + headroom_ns;
         // The worst frame so far is rarely the worst to come, so step past it: once settled, only by as much again.
         let reserve_ns = (scatter_ns / 2).min(room_ns / 2);
-        if self.needs.is_settling() {
-            self.total_ns = self.total_ns.max(floor_ns + reserve_ns);
-        } else if self.total_ns < floor_ns {
-            self.total_ns = floor_ns + reserve_ns.min(floor_ns - self.total_ns);
+        let aligned_ns = self.aligned_ns(pair, floor_ns, config, screen);
+        self.grace_frames = if aligned_ns.is_some() { GLIDE_DIVISOR } else { (self.grace_frames - 1).max(0) };
+        let mut target_ns = floor_ns + reserve_ns;
+        if self.grace_frames > 0 {
+            // The floor allows for any phase between source and display; this pair's own phase may need less.
+            self.total_ns = self.total_ns.max(screen.slot_from(pair.older_ns + floor_ns) - refresh_ns - pair.older_ns);
+        } else {
+            if self.needs.is_settling() {
+                self.total_ns = self.total_ns.max(target_ns);
+            } else if self.total_ns < floor_ns {
+                self.total_ns = floor_ns + reserve_ns.min(floor_ns - self.total_ns);
+            }
+            target_ns = self.total_ns.min(floor_ns + 2 * scatter_ns);
         }
         self.total_ns = self.total_ns.min(floor_ns + room_ns);
 
-        let target_ns = self
-            .aligned_ns(pair, floor_ns, config, screen)
-            .filter(|&aligned_ns| aligned_ns <= floor_ns + room_ns)
-            .unwrap_or(self.total_ns.min(floor_ns + 2 * scatter_ns));
+        let target_ns = aligned_ns.unwrap_or(target_ns).min(floor_ns + room_ns);
         let glide_ns = self.interval.mean_ns / GLIDE_DIVISOR;
         self.total_ns += (target_ns - self.total_ns).clamp(-glide_ns, glide_ns);
     }
@@ -108,11 +117,15 @@ impl Delay {
         }
     }
 
-    /// When the rates divide, the least delay that puts real frames on refreshes, where they need no generating.
+    /// When the rates divide, the least delay that puts real frames on refreshes. They then need no generating, and the
+    /// first generated frame is a whole refresh into its pair, so this is below the floor.
     fn aligned_ns(&self, pair: &Pair, floor_ns: i64, config: &Config, screen: &Screen) -> Option<i64> {
         let past_multiple_ns = self.interval.mean_ns % screen.period_ns;
-        let divides = past_multiple_ns.min(screen.period_ns - past_multiple_ns) <= SNAP_NS / 2;
-        (config.mode == Mode::Adaptive && screen.is_fixed() && divides && self.interval.range_ns <= 2 * SNAP_NS)
-            .then(|| screen.slot_from(pair.newer_ns + floor_ns) - pair.newer_ns)
+        let drift_ns = past_multiple_ns.min(screen.period_ns - past_multiple_ns);
+        let steady = drift_ns <= SNAP_NS / 2 && self.interval.range_ns <= 2 * SNAP_NS;
+        // Leave time to glide to the next refresh before drift takes this one out of reach.
+        let least_ns = floor_ns - screen.period_ns + drift_ns * GLIDE_DIVISOR;
+        (config.mode == Mode::Adaptive && screen.is_fixed() && steady)
+            .then(|| screen.slot_from(pair.newer_ns + least_ns) - pair.newer_ns)
     }
 }

@@ -6,12 +6,16 @@ use crate::{SECOND_NS, Stats};
 /// Means follow about this many pictures.
 const MEAN_PICTURES: i64 = 16;
 
+/// After this many pictures with no feedback, the means go back to following the plan.
+const MOST_UNREPORTED: u32 = 64;
+
 #[derive(Default)]
 pub struct Tally {
     pub stats: Stats,
     last_shown_ns: i64,
     shown_interval_ns: i64,
     pictures: i64,
+    unreported: u32,
 }
 
 impl Tally {
@@ -24,6 +28,8 @@ impl Tally {
             return;
         }
         *self.presented_count(sent) += 1;
+        self.unreported = self.unreported.saturating_add(1);
+        self.stats.measured &= self.unreported <= MOST_UNREPORTED;
         if !self.stats.measured {
             self.appeared(sent, sent.visible_ns);
         }
@@ -41,6 +47,7 @@ impl Tally {
         if !self.stats.measured {
             *self = Self { stats: Stats { measured: true, ..self.stats }, ..Self::default() };
         }
+        self.unreported = 0;
         self.appeared(sent, shown_ns);
     }
 

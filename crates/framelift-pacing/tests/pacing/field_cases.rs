@@ -151,7 +151,7 @@ fn adaptive_mode_steps_aside_outside_its_range() {
 
 #[test]
 fn adaptive_mode_fills_the_display_from_any_source_rate() {
-    for source_hz in [8.0, 13.7, 24.0, 59.94, 75.0, 100.0, 115.0] {
+    for source_hz in [8.0, 13.7, 24.0, 29.97, 59.94, 60.05, 75.0, 100.0, 115.0] {
         let report = setup(source_hz, 120.0, Mode::Adaptive).run().unwrap();
         assert_eq!(report.missed_refreshes, 0, "{source_hz}");
     }

@@ -33,6 +33,11 @@ fn check(setups: impl Iterator<Item = Setup>, holds: impl Fn(&Setup, &Report) ->
     assert!(failures.is_empty(), "{} runs failed:\n{}", failures.len(), failures[..failures.len().min(3)].join("\n\n"));
 }
 
+/// Adaptive mode at rates that divide, where it acts as a fixed factor.
+fn aligns(setup: &Setup) -> bool {
+    setup.config.mode == Mode::Adaptive && setup.display.refresh == Refresh::Fixed && setup.source_hz != 47.0
+}
+
 fn with_each_queueing(setup: Setup) -> [Setup; 3] {
     [Queueing::JustInTime, Queueing::Ahead, Queueing::Timed].map(|queueing| {
         let mut setup = setup;
@@ -74,7 +79,8 @@ fn jitter_costs_a_fixed_factor_under_one_refresh_in_a_hundred() {
 
 #[test]
 fn balanced_adds_at_most_the_pairs_share_plus_generation_plus_a_refresh() {
-    check(setups(Scenario::Stable).filter(|setup| setup.config.mode != Mode::Adaptive), |setup, report| {
+    let setups = setups(Scenario::Stable).filter(|setup| setup.config.mode != Mode::Adaptive || aligns(setup));
+    check(setups, |setup, report| {
         let factor = u64::from(setup.factor());
         let share_ns = period_ns(setup.source_hz) * (factor - 1) / factor;
         report.max_added_delay_ns as u64 <= share_ns + setup.generation_ns + period_ns(setup.display.rate_hz)
@@ -118,10 +124,7 @@ fn quality_waits_longer_than_balanced() {
 
 #[test]
 fn adaptive_mode_shows_every_real_frame_when_the_rates_divide() {
-    let setups = setups(Scenario::Stable).filter(|setup| {
-        setup.config.mode == Mode::Adaptive && setup.display.refresh == Refresh::Fixed && setup.source_hz != 47.0
-    });
-    check(setups, |setup, report| {
+    check(setups(Scenario::Stable).filter(aligns), |setup, report| {
         let real = report.shown.iter().filter(|shown| shown.real).count();
         real * usize::from(setup.factor()) == report.shown.len()
     });
