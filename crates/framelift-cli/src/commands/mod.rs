@@ -4,6 +4,7 @@ pub mod bench;
 mod demo;
 pub mod interpolate;
 pub mod options;
+mod pace;
 mod probe;
 pub mod upscale;
 
@@ -23,6 +24,8 @@ pub enum Command {
     Upscale(upscale::Args),
     /// Generate frames between those of a sequence
     Interpolate(interpolate::Args),
+    /// Run the frame pacer against a simulated display, and plot the result
+    Pace(pace::Args),
     /// Time the effects on this GPU
     Bench(bench::Args),
 }
@@ -35,6 +38,7 @@ impl Command {
             Self::Probe(args) => probe::run(&args),
             Self::Upscale(args) => upscale::run(&args),
             Self::Interpolate(args) => interpolate::run(&args),
+            Self::Pace(args) => pace::run(&args),
             Self::Bench(args) => bench::run(&args),
         }
     }

@@ -2,6 +2,7 @@
 
 mod manifest;
 mod overlap;
+mod pace;
 mod pictures;
 
 /// The whole message of a refusal.

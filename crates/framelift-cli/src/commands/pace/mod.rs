@@ -1,0 +1,155 @@
+//! `framelift pace`.
+
+mod plot;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use framelift_pacing::simulator::{RATES_HZ, Report, Scenario, Setup};
+use framelift_pacing::{Config, Display, Mode, Policy};
+use serde::Serialize;
+
+use super::options::number_within;
+use super::say;
+use plot::Plot;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Run only this scenario [default: all]
+    #[arg(long, value_parser = PossibleValuesParser::new(Scenario::ALL.map(Scenario::name)).try_map(scenario))]
+    scenario: Option<Scenario>,
+    /// The source's frames a second [default: six common pairs of rates]
+    #[arg(long, value_parser = number_within(1.0, 10_000.0))]
+    source_hz: Option<f32>,
+    /// The display's refresh rate, or its top rate with --variable [default: 120 with --source-hz]
+    #[arg(long, value_parser = number_within(10.0, 1000.0))]
+    display_hz: Option<f32>,
+    /// The display has variable refresh
+    #[arg(long)]
+    variable: bool,
+    /// adaptive, 2, 3, 4 or off
+    #[arg(long, default_value_t)]
+    factor: Mode,
+    /// Less delay, or more headroom
+    #[arg(long, default_value = "balanced", value_parser = ["balanced", "quality"])]
+    policy: String,
+    /// The time to generate one pair's frames
+    #[arg(long, default_value_t = 2.0, value_parser = number_within(0.0, 1000.0))]
+    generation_ms: f32,
+    /// Picks the jitter, and the phase between source and display
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Also write the plot to this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+}
+
+fn scenario(name: String) -> Result<Scenario, &'static str> {
+    Scenario::ALL.into_iter().find(|scenario| scenario.name() == name).ok_or("no such scenario")
+}
+
+#[derive(Serialize)]
+struct Row {
+    source_hz: f64,
+    display_hz: f64,
+    scenario: &'static str,
+    factor: String,
+    variable_refresh: bool,
+    missed_refreshes: u64,
+    error_spread_ms: f64,
+    open_loop_spread_ms: f64,
+    added_delay_ms: f64,
+    max_added_delay_ms: f64,
+    recovery_frames: usize,
+}
+
+fn ms(time_ns: i64) -> f64 {
+    time_ns as f64 / 1e6
+}
+
+impl Args {
+    fn config(&self) -> Config {
+        let policy = if self.policy == "quality" { Policy::Quality } else { Policy::Balanced };
+        Config { mode: self.factor, policy, ..Config::default() }
+    }
+
+    fn rates_hz(&self) -> Vec<(f64, f64)> {
+        // Through text, so that 59.94 is reported as it was typed.
+        let widen = |rate_hz: f32| rate_hz.to_string().parse().unwrap_or_default();
+        let mut rates_hz = self.source_hz.map_or(RATES_HZ.to_vec(), |source_hz| vec![(widen(source_hz), 120.0)]);
+        if let Some(display_hz) = self.display_hz {
+            rates_hz.iter_mut().for_each(|rates_hz| rates_hz.1 = widen(display_hz));
+            rates_hz.sort_by(|a, b| a.0.total_cmp(&b.0));
+            rates_hz.dedup();
+        }
+        rates_hz
+    }
+
+    fn setup(&self, (source_hz, display_hz): (f64, f64), scenario: Scenario) -> Setup {
+        Setup {
+            display: if self.variable { Display::variable(display_hz) } else { Display::fixed(display_hz) },
+            config: self.config(),
+            seed: self.seed,
+            generation_ns: (f64::from(self.generation_ms) * 1e6) as u64,
+            ..Setup::new(source_hz, display_hz, scenario)
+        }
+    }
+
+    fn row(&self, setup: &Setup, report: &Report) -> Row {
+        Row {
+            source_hz: setup.source_hz,
+            display_hz: setup.display.rate_hz,
+            scenario: setup.scenario.name(),
+            factor: self.factor.to_string(),
+            variable_refresh: self.variable,
+            missed_refreshes: report.missed_refreshes,
+            error_spread_ms: ms(report.error_spread_ns as i64),
+            open_loop_spread_ms: ms(report.open_loop_spread_ns as i64),
+            added_delay_ms: ms(report.added_delay_ns),
+            max_added_delay_ms: ms(report.max_added_delay_ns),
+            recovery_frames: report.recovery_frames,
+        }
+    }
+
+    /// Prints or saves a plot, as the options ask.
+    fn show(&self, plot: &Plot) -> Result<()> {
+        if let Some(path) = &self.plot {
+            std::fs::write(path, plot.svg()).with_context(|| format!("cannot write the plot to {}", path.display()))?;
+        }
+        if self.json { Ok(()) } else { say(plot.text()) }
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let scenarios = args.scenario.map_or(Scenario::ALL.to_vec(), |scenario| vec![scenario]);
+    let (mut rows, mut plot) = (Vec::new(), None);
+    for rates_hz in args.rates_hz() {
+        for &scenario in &scenarios {
+            let setup = args.setup(rates_hz, scenario);
+            let report = setup.run()?;
+            rows.push(args.row(&setup, &report));
+            if scenario == args.scenario.unwrap_or(Scenario::Jitter) {
+                let title = format!("{} to {} Hz, {}", rates_hz.0, rates_hz.1, scenario.name());
+                let series = [("framelift", &report.shown[..]), ("open loop", &report.open_loop_shown[..])];
+                plot = Some(Plot::new(title, &series, report.fault_ns.map(|fault_ns| fault_ns.start)));
+            }
+        }
+    }
+    plot.map(|plot| args.show(&plot)).transpose()?;
+    if args.json {
+        return say(serde_json::to_string_pretty(&serde_json::json!({ "results": rows }))?);
+    }
+    say("source  display  scenario       missed  spread ms  open loop ms  added ms  recovery frames")?;
+    rows.iter().try_for_each(|row| {
+        let Row { source_hz, display_hz, scenario, missed_refreshes: missed, recovery_frames, .. } = row;
+        let Row { error_spread_ms: spread, open_loop_spread_ms: open, added_delay_ms: added, .. } = row;
+        say(format_args!(
+            "{source_hz:>6}  {display_hz:>7}  {scenario:<13}  {missed:>6}  {spread:>9.2}  {open:>12.2}  {added:>8.2}  \
+             {recovery_frames:>15}"
+        ))
+    })
+}
