@@ -21,6 +21,7 @@ mod output;
 mod plan;
 mod recording;
 pub mod shader;
+pub mod stream;
 mod timing;
 mod transfer;
 pub mod upscale;
