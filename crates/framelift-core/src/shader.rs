@@ -35,6 +35,10 @@ pub struct Variant {
     pub formats: &'static [Format],
     /// SPIR-V 1.3.
     pub spirv: &'static Words<[u8]>,
+    /// Plain WGSL.
+    pub wgsl: &'static str,
+    /// The binding number and format of each storage image.
+    pub storage_images: &'static [(u32, Format)],
 }
 
 /// Bytes that can be read as 32-bit words.
@@ -74,6 +78,8 @@ pub enum BindingKind {
     SampledImage {
         /// Whether it is read through the linear sampler.
         filtered: bool,
+        /// Whether it holds unsigned integers.
+        integer: bool,
     },
     /// An image that is written.
     StorageImage,

@@ -6,9 +6,13 @@ mod gpu;
 mod options;
 mod pixels;
 mod runner;
+mod texture;
 pub mod vulkan;
+#[cfg(feature = "wgpu")]
+mod wgpu;
 
-pub use gpu::{Gpu, Texture};
-pub use options::{DeviceInfo, FeatureLevel, GpuOptions};
+pub use gpu::Gpu;
+pub use options::{Backend, DeviceInfo, FeatureLevel, GpuOptions};
 pub use pixels::Pixels;
 pub use runner::{Measurement, Runner};
+pub use texture::Texture;

@@ -1,5 +1,16 @@
 use framelift_core::{Capabilities, Error, Result};
 
+/// The GPU API.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// Vulkan 1.2 or later.
+    #[default]
+    Vulkan,
+    /// wgpu, on the system's Vulkan, Metal or Direct3D 12. At [`FeatureLevel::Baseline`] it has WebGPU's default limits.
+    #[cfg(feature = "wgpu")]
+    Wgpu,
+}
+
 /// Which optional features to enable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FeatureLevel {
@@ -15,11 +26,14 @@ pub enum FeatureLevel {
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
 pub struct GpuOptions {
+    /// The API.
+    pub backend: Backend,
     /// Its place in [`Gpu::list`](crate::Gpu::list), or part of its name. The default is the first.
     pub device: Option<String>,
     /// Which optional features to enable.
     pub features: FeatureLevel,
     /// Runs the validation layer. Any message from it panics when the last handle to the GPU is dropped.
+    /// wgpu always validates, and what it finds is an error.
     pub validation: bool,
 }
 
@@ -39,6 +53,11 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
+    /// Lower for a more capable kind of device.
+    pub(crate) fn rank(&self) -> Option<usize> {
+        ["discrete", "integrated", "other", "cpu"].iter().position(|&kind| kind == self.kind)
+    }
+
     /// The place among `devices` of the one that [`GpuOptions::device`] asks for.
     pub(crate) fn choose<'a>(devices: impl Iterator<Item = &'a Self>, wanted: Option<&str>) -> Result<usize> {
         let names: Vec<_> = devices.map(|device| device.name.as_str()).collect();

@@ -1,10 +1,9 @@
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use framelift_core::{Effect, Memory, Result, Timing, Timings};
-use framelift_vulkan::{Context, ContextOptions};
 
-use crate::{Gpu, Texture};
+use crate::gpu::Session;
+use crate::{Gpu, Texture, vulkan};
 
 /// What one run cost.
 #[derive(Clone, Debug)]
@@ -16,12 +15,23 @@ pub struct Measurement {
 }
 
 /// One effect on a [`Gpu`].
-pub struct Runner<E: Effect> {
-    context: Context<E>,
-    /// The serial number and recording time of each run in flight.
-    in_flight: VecDeque<(u64, Duration)>,
-    measurements: Vec<Measurement>,
-    gpu: Gpu,
+pub struct Runner<E: Effect>(Played<E>);
+
+enum Played<E: Effect> {
+    Vulkan(Box<vulkan::Runner<E>>),
+    #[cfg(feature = "wgpu")]
+    Wgpu(Box<crate::wgpu::Runner<E>>),
+}
+
+/// Evaluates the same expression on either back end's runner.
+macro_rules! on_either {
+    ($played:expr, $runner:ident => $work:expr) => {
+        match $played {
+            Played::Vulkan($runner) => $work,
+            #[cfg(feature = "wgpu")]
+            Played::Wgpu($runner) => $work,
+        }
+    };
 }
 
 impl<E: Effect> Runner<E> {
@@ -32,58 +42,35 @@ impl<E: Effect> Runner<E> {
 
     /// Creates the effect, and keeps a [`Measurement`] of each run.
     pub fn timed(gpu: &Gpu, options: &E::Options, timing: Timing) -> Result<Self> {
-        let context = Context::with_options(gpu.device(), options, ContextOptions { timing, ..Default::default() })?;
-        Ok(Self { context, in_flight: VecDeque::new(), measurements: Vec::new(), gpu: gpu.clone() })
+        Ok(Self(match &gpu.0 {
+            Session::Vulkan(session) => Played::Vulkan(vulkan::Runner::new(session, options, timing)?.into()),
+            #[cfg(feature = "wgpu")]
+            Session::Wgpu(session) => Played::Wgpu(crate::wgpu::Runner::new(session, options, timing)?.into()),
+        }))
     }
 
     /// Records and submits a frame, and waits only if several are in flight already.
     pub fn run(&mut self, frame: &E::Frame<Texture>) -> Result<E::Outcome> {
-        let outcome = self.gpu.queue().submit(|commands, serial| {
-            let start = Instant::now();
-            // SAFETY: textures are always in the general layout, and wait for the GPU before they go.
-            let outcome = unsafe { self.context.record(commands, serial, frame) }?;
-            self.in_flight.push_back((serial, start.elapsed()));
-            Ok(outcome)
-        });
-        self.retire();
-        outcome
-    }
-
-    fn retire(&mut self) {
-        let finished = self.gpu.queue().finished();
-        while let Some((serial, cpu)) = self.in_flight.pop_front_if(|(serial, _)| *serial <= finished) {
-            // SAFETY: its fence has signalled.
-            unsafe { self.context.retire(serial) };
-            self.measurements.extend(self.context.timings().map(|gpu| Measurement { gpu: gpu.clone(), cpu }));
-        }
+        on_either!(&mut self.0, runner => runner.run(frame))
     }
 
     /// Waits for the GPU, and returns the measurements of the runs since the last call.
     pub fn finish(&mut self) -> Result<Vec<Measurement>> {
-        self.gpu.finish()?;
-        self.retire();
-        Ok(std::mem::take(&mut self.measurements))
+        on_either!(&mut self.0, runner => runner.finish())
     }
 
     /// The effect.
     pub fn effect(&self) -> &E {
-        self.context.effect()
+        on_either!(&self.0, runner => runner.context.effect())
     }
 
     /// Its device memory.
     pub fn memory(&self) -> Memory {
-        self.context.memory()
+        on_either!(&self.0, runner => runner.context.memory())
     }
 
     /// Its latest report; after [`finish`](Self::finish), that of the last run that made one.
     pub fn report(&self) -> &[u8] {
-        self.context.report()
-    }
-}
-
-impl<E: Effect> Drop for Runner<E> {
-    fn drop(&mut self) {
-        // A lost device has nothing left to wait for.
-        let _ = self.gpu.finish();
+        on_either!(&self.0, runner => runner.context.report())
     }
 }

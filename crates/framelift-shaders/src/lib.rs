@@ -27,7 +27,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use reflect::Module;
-use source::{Source, Variant};
+use source::Source;
 
 /// The WGSL files of one crate.
 pub struct Compiler {
@@ -63,7 +63,7 @@ impl Compiler {
         let source = Source::load(path, &self.files)?;
         let mut bindings = BTreeMap::new();
         let mut workgroup_size = [1; 3];
-        let mut variants: Vec<(Variant, String)> = Vec::new();
+        let mut variants: Vec<rust::Compiled> = Vec::new();
         for variant in source.variants() {
             let module = Module::parse(source.expand(&variant)?)?;
             for binding in module.bindings(modules)? {
@@ -71,9 +71,12 @@ impl Compiler {
                 ensure!(known.name == binding.name, "`{}` must be declared in every variant", binding.name);
             }
             workgroup_size = module.ir.entry_points[0].workgroup_size;
-            let file = format!("{}.{}.spv", rust::module_name(path), variants.len());
-            fs::write(out.join(&file), spirv_out::write(module)?.iter().flat_map(|w| w.to_ne_bytes()).collect_vec())?;
-            variants.push((variant, file));
+            let file = format!("{}.{}", rust::module_name(path), variants.len());
+            let storage_images = module.storage_images();
+            fs::write(out.join(format!("{file}.wgsl")), module.wgsl())?;
+            let spirv = spirv_out::write(module)?.iter().flat_map(|word| word.to_ne_bytes()).collect_vec();
+            fs::write(out.join(format!("{file}.spv")), spirv)?;
+            variants.push(rust::Compiled { variant, file, storage_images });
         }
         modules.add_shader(path, workgroup_size, &bindings.into_values().collect_vec(), &variants);
         Ok(())

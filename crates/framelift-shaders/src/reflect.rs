@@ -79,18 +79,42 @@ impl<'a> Module<'a> {
                 (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => {
                     ("StorageImage".into(), Argument::Image)
                 }
-                (_, TypeInner::Image { .. }) => {
+                (_, TypeInner::Image { class, .. }) => {
+                    let integer = matches!(class, ImageClass::Sampled { kind: ScalarKind::Uint, .. });
                     let linear = |sampler: Handle<naga::GlobalVariable>| {
                         self.ir.global_variables[sampler].name.as_deref() == Some("linear_clamp")
                     };
                     let filtered = uses.sampling_set.iter().any(|key| key.image == handle && linear(key.sampler));
-                    (format!("SampledImage {{ filtered: {filtered} }}"), Argument::Image)
+                    (format!("SampledImage {{ filtered: {filtered}, integer: {integer} }}"), Argument::Image)
                 }
                 _ => bail!("`{name}` is not an image, a buffer, `linear_clamp` or `nearest_clamp`"),
             };
             bindings.push(Binding { name, number: binding.binding, kind, argument });
         }
         Ok(bindings)
+    }
+
+    /// The text with its binding numbers written in, and without comment lines and indentation.
+    pub fn wgsl(&self) -> String {
+        let mut text = self.source.text.clone();
+        let globals = &self.ir.global_variables;
+        let bound =
+            globals.iter().filter_map(|(handle, global)| Some((globals.get_span(handle).to_range()?, global.binding?)));
+        for (span, ResourceBinding { binding, .. }) in bound.sorted_by_key(|(span, _)| span.start).rev() {
+            text.insert_str(span.start, &format!("@group(0) @binding({binding}) "));
+        }
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).join("\n")
+    }
+
+    /// The binding number and format of each storage image, as Rust.
+    pub fn storage_images(&self) -> String {
+        let describe = |(_, global): (_, &naga::GlobalVariable)| match self.ir.types[global.ty].inner {
+            TypeInner::Image { class: ImageClass::Storage { format, .. }, .. } => {
+                Some(format!("({}, framelift_core::Format::{format:?})", global.binding?.binding))
+            }
+            _ => None,
+        };
+        self.ir.global_variables.iter().filter_map(describe).join(", ")
     }
 
     fn rust_type(&self, handle: Handle<Type>, modules: &mut Modules) -> Result<String> {

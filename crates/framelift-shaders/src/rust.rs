@@ -13,6 +13,13 @@ pub struct Field {
     pub offset: u32,
 }
 
+pub struct Compiled {
+    pub variant: Variant,
+    /// The name of its `.spv` and `.wgsl` files.
+    pub file: String,
+    pub storage_images: String,
+}
+
 /// Items by module and name.
 #[derive(Default)]
 pub struct Modules {
@@ -41,7 +48,7 @@ impl Modules {
         format!("super::{}::{name}", module_name(path))
     }
 
-    pub fn add_shader(&mut self, path: &str, group: [u32; 3], bindings: &[Binding], variants: &[(Variant, String)]) {
+    pub fn add_shader(&mut self, path: &str, group: [u32; 3], bindings: &[Binding], variants: &[Compiled]) {
         let (mut fields, mut arguments) = (String::new(), String::new());
         for Binding { name, argument, .. } in bindings {
             let (rust_type, call) = match argument {
@@ -56,12 +63,14 @@ impl Modules {
         let bindings = bindings.iter().format_with(", ", |Binding { name, number, kind, .. }, emit| {
             emit(&format_args!("Binding {{ name: {name:?}, number: {number}, kind: BindingKind::{kind} }}"))
         });
-        let variants = variants.iter().format_with(", ", |(variant, file), emit| {
+        let variants = variants.iter().format_with(", ", |Compiled { variant, file, storage_images }, emit| {
             let fast = variant.fast_paths.iter().map(|p| format!(".union(FastPaths::{})", p.to_uppercase())).join("");
             let formats = variant.formats.iter().map(|format| format!("framelift_core::Format::{format}")).join(", ");
             emit(&format_args!(
                 "Variant {{ fast_paths: FastPaths::empty(){fast}, formats: &[{formats}],
-                    spirv: &Words(*include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}\"))) }}"
+                    spirv: &Words(*include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}.spv\"))),
+                    wgsl: include_str!(concat!(env!(\"OUT_DIR\"), \"/{file}.wgsl\")),
+                    storage_images: &[{storage_images}] }}"
             ))
         });
         let label = path.trim_end_matches(".wgsl");

@@ -104,14 +104,7 @@ impl Slot {
         let ticks = &mut [0u64; MAX_TIMESTAMPS][..self.timed_steps.len() + 3];
         // SAFETY: the recording reset and wrote this many queries.
         unsafe { device.raw().get_query_pool_results(**pool, 0, ticks, vk::QueryResultFlags::TYPE_64) }.ok()?;
-        let ms = |from: u64, to: u64| to.saturating_sub(from) as f64 * f64::from(period_ns) * 1e-6;
-        let passes =
-            self.timed_steps.iter().zip(ticks[1..].windows(2)).map(|(&name, pair)| (name, ms(pair[0], pair[1])));
-        Some(Timings {
-            frame_id: self.frame_id,
-            total_ms: ms(ticks[0], ticks[ticks.len() - 1]),
-            passes: passes.collect(),
-        })
+        Some(Timings::from_ticks(self.frame_id, self.timed_steps.iter().copied(), ticks, period_ns))
     }
 
     /// What the recording reported, if anything.

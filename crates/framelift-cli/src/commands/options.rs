@@ -11,6 +11,19 @@ pub enum Backend {
     /// Vulkan 1.2 or later
     #[default]
     Vulkan,
+    /// wgpu, on the system's Vulkan, Metal or Direct3D 12
+    #[cfg(feature = "wgpu")]
+    Wgpu,
+}
+
+impl From<Backend> for framelift_offline::Backend {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Vulkan => Self::Vulkan,
+            #[cfg(feature = "wgpu")]
+            Backend::Wgpu => Self::Wgpu,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -50,7 +63,12 @@ impl GpuArgs {
             Features::Fastest => FeatureLevel::Fastest,
             Features::All => FeatureLevel::All,
         };
-        Ok(Gpu::open(&GpuOptions { device: self.device.clone(), features, validation: self.validate })?)
+        Ok(Gpu::open(&GpuOptions {
+            backend: self.backend.into(),
+            device: self.device.clone(),
+            features,
+            validation: self.validate,
+        })?)
     }
 }
 

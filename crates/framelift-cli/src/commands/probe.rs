@@ -44,7 +44,7 @@ impl From<DeviceInfo> for Device {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let devices: Vec<_> = Gpu::list()?.into_iter().map(Device::from).collect();
+    let devices: Vec<_> = Gpu::list(args.backend.into())?.into_iter().map(Device::from).collect();
     ensure!(!devices.is_empty(), "no usable GPU was found; install a GPU driver, or Mesa's lavapipe");
     if args.json {
         let report = Report { version: env!("CARGO_PKG_VERSION"), backend: name_of(&args.backend), devices };

@@ -88,9 +88,7 @@ impl Instance {
         // SAFETY: the instance is alive.
         let all = unsafe { self.raw.enumerate_physical_devices() }.map_err(error("listing devices"))?;
         let mut found: Vec<_> = all.into_iter().filter_map(|device| Some((device, self.describe(device)?))).collect();
-        found.sort_by_key(|(_, info)| {
-            ["discrete", "integrated", "other", "cpu"].iter().position(|&kind| kind == info.kind)
-        });
+        found.sort_by_key(|(_, info)| info.rank());
         Ok(found)
     }
 

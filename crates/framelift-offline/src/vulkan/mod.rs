@@ -3,7 +3,11 @@
 mod device;
 mod instance;
 mod queue;
+mod runner;
+mod session;
 
 pub use device::Host;
 pub use instance::Instance;
 pub use queue::Queue;
+pub(crate) use runner::Runner;
+pub(crate) use session::Session;

@@ -21,6 +21,9 @@ const GIF_FRAME_MS: u32 = 50;
 /// A close-up shows a third of the width and height at twice the size.
 const ZOOM: u32 = 2;
 
+/// A picture and its caption.
+pub type Captioned<'a> = (&'a RgbaImage, &'a str);
+
 pub fn image(pixels: Vec<Pixel>, size: Size) -> RgbaImage {
     RgbaImage::from_raw(size.width, size.height, pixels.into_flattened()).expect("a picture has a pixel for each place")
 }
@@ -56,7 +59,7 @@ fn place(canvas: &mut RgbaImage, picture: &RgbaImage, [x, y]: [u32; 2], caption:
 }
 
 /// One frame, half without framelift and half with it, over rows of three close-ups around a centre each.
-pub fn comparison(halves: [(&RgbaImage, &str); 2], rows: &[([f32; 2], [(&RgbaImage, &str); 3])]) -> RgbaImage {
+pub fn comparison(halves: [Captioned; 2], rows: &[([f32; 2], [Captioned; 3])]) -> RgbaImage {
     let (width, height) = halves[0].0.dimensions();
     let tile = Size::new(width / 3 / ZOOM * ZOOM, height / 3 / ZOOM * ZOOM);
     let mut canvas = RgbaImage::from_pixel(width, height + tile.height * rows.len() as u32, PAPER);
@@ -75,7 +78,7 @@ pub fn comparison(halves: [(&RgbaImage, &str); 2], rows: &[([f32; 2], [(&RgbaIma
 }
 
 /// The same half of two pictures, side by side.
-pub fn pair(pictures: [(&RgbaImage, &str); 2], centre: [f32; 2]) -> RgbaImage {
+pub fn pair(pictures: [Captioned; 2], centre: [f32; 2]) -> RgbaImage {
     let (width, height) = pictures[0].0.dimensions();
     let mut canvas = RgbaImage::from_pixel(width, height, PAPER);
     for (side, (picture, caption)) in (0..).zip(pictures) {

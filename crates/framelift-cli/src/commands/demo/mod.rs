@@ -71,7 +71,7 @@ impl Contest {
         self.last = [without.clone(), with.clone(), truth];
     }
 
-    fn close_ups<'a>(&'a self, without: &'a str, with: &'a str) -> [(&'a RgbaImage, &'a str); 3] {
+    fn close_ups<'a>(&'a self, without: &'a str, with: &'a str) -> [canvas::Captioned<'a>; 3] {
         [(&self.last[0], without), (&self.last[1], with), (&self.last[2], "TRUTH")]
     }
 

@@ -1,0 +1,85 @@
+//! Bind groups are the dearest part of recording, and most frames repeat those of a recent one.
+
+use std::collections::HashMap;
+use std::num::NonZero;
+
+use arrayvec::ArrayVec;
+use framelift_core::shader::BindingKind;
+use framelift_core::{Argument, Recording};
+use wgpu::BindingResource;
+
+use crate::Image;
+use crate::resources::Resources;
+
+/// A group keeps the host's textures alive, so it goes after this many recordings without use. That is longer than
+/// the cycle of three host images by two turns of history by three generated frames.
+const KEPT_RECORDINGS: u64 = 32;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Bound {
+    Constants(usize, usize),
+    View(wgpu::TextureView),
+    Buffer(usize),
+    Sampler,
+}
+
+#[derive(Default)]
+pub struct BindGroups {
+    /// By pipeline and arguments, each with the number of the last recording that used it.
+    groups: HashMap<(usize, ArrayVec<Bound, { Recording::MAX_BINDINGS }>), (wgpu::BindGroup, u64)>,
+    recording: u64,
+}
+
+impl BindGroups {
+    pub fn next_recording(&mut self) {
+        self.recording += 1;
+        self.groups.retain(|_, (_, used)| self.recording - *used <= KEPT_RECORDINGS);
+    }
+
+    pub fn get(
+        &mut self,
+        device: &wgpu::Device,
+        resources: &Resources,
+        pipeline: usize,
+        arguments: &[Argument],
+        hosts: &[&Image],
+    ) -> wgpu::BindGroup {
+        let bound = arguments.iter().map(|argument| match *argument {
+            Argument::Constants(ref at) => Bound::Constants(at.start, at.len()),
+            Argument::Image(image) => Bound::View(resources.image(image, hosts).view().clone()),
+            Argument::Buffer(buffer) => Bound::Buffer(buffer.0),
+            Argument::Sampler => Bound::Sampler,
+        });
+        let entry = self.groups.entry((pipeline, bound.collect()));
+        let (group, used) = entry.or_insert_with_key(|(_, bound)| (create(device, resources, pipeline, bound), 0));
+        *used = self.recording;
+        group.clone()
+    }
+
+    pub fn clear(&mut self) {
+        self.groups.clear();
+    }
+}
+
+fn create(device: &wgpu::Device, resources: &Resources, pipeline: usize, bound: &[Bound]) -> wgpu::BindGroup {
+    let pipeline = &resources.pipelines[pipeline];
+    let entries = pipeline.shader.bindings.iter().zip(bound).map(|(binding, bound)| {
+        let resource = match *bound {
+            Bound::Constants(start, length) => BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &resources.constants,
+                offset: start as u64,
+                size: NonZero::new(length as u64),
+            }),
+            Bound::View(ref view) => BindingResource::TextureView(view),
+            Bound::Buffer(index) => resources.buffers[index].as_entire_binding(),
+            Bound::Sampler => {
+                let linear = binding.kind == BindingKind::Sampler { linear: true };
+                BindingResource::Sampler(&resources.samplers[usize::from(linear)])
+            }
+        };
+        wgpu::BindGroupEntry { binding: binding.number, resource }
+    });
+    let entries: ArrayVec<_, { Recording::MAX_BINDINGS }> = entries.collect();
+    let label = Some(pipeline.shader.name);
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &pipeline.layout, entries: &entries })
+}

@@ -1,0 +1,88 @@
+use std::pin::pin;
+use std::task::{self, Poll, Waker};
+
+use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
+use wgpu::Features;
+
+use crate::to_wgpu_format;
+
+/// The host's device. A clone is another handle to the same one.
+#[derive(Clone, Debug)]
+pub struct Device {
+    raw: wgpu::Device,
+    capabilities: Capabilities,
+    pub(crate) timestamp_period_ns: f32,
+}
+
+impl Device {
+    /// The optional features that make effects faster or smaller. Ask for those of them that the adapter has.
+    pub const USEFUL_FEATURES: Features = Features::SHADER_F16
+        .union(Features::SUBGROUP)
+        .union(Features::BGRA8UNORM_STORAGE)
+        .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+    /// The features that [`Timing`](framelift_core::Timing) needs.
+    pub const TIMING_FEATURES: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+
+    /// Wraps a device and its queue, made from `adapter`. Only the features that the device has enabled are used.
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let capabilities = Self::query_capabilities(adapter, device.features(), &device.limits());
+        Self { raw: device.clone(), capabilities, timestamp_period_ns: queue.get_timestamp_period() }
+    }
+
+    /// What effects could use on a device made from `adapter` with these features and limits.
+    pub fn query_capabilities(adapter: &wgpu::Adapter, enabled: Features, limits: &wgpu::Limits) -> Capabilities {
+        let mut fast_paths = FastPaths::empty();
+        fast_paths.set(FastPaths::F16, enabled.contains(Features::SHADER_F16));
+        // Browsers ask for an `enable subgroups;` that naga refuses.
+        fast_paths.set(FastPaths::SUBGROUPS, enabled.contains(Features::SUBGROUP) && !cfg!(target_family = "wasm"));
+        let storable = |&format: &Format| {
+            to_wgpu_format(format).filter(|format| enabled.contains(format.required_features())).is_some_and(|format| {
+                // That feature frees every format but BGRA, which has one of its own.
+                let asks_adapter = enabled.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+                    && format != wgpu::TextureFormat::Bgra8Unorm;
+                let found = match asks_adapter {
+                    true => adapter.get_texture_format_features(format),
+                    false => format.guaranteed_format_features(enabled),
+                };
+                found.allowed_usages.contains(wgpu::TextureUsages::STORAGE_BINDING)
+            })
+        };
+        let candidates = FormatSet::COLOR.union(FormatSet::SCALAR).union(Capabilities::BASELINE.storage_formats);
+        let side = limits.max_texture_dimension_2d.min(MAX_SIZE);
+        Capabilities {
+            fast_paths,
+            storage_formats: candidates.iter().filter(|format| !format.is_srgb()).filter(storable).collect(),
+            max_size: Size::new(side, side),
+            max_buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        }
+    }
+
+    /// What effects may use on this device.
+    pub fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    /// The host's device.
+    pub fn raw(&self) -> &wgpu::Device {
+        &self.raw
+    }
+
+    /// Runs `work`, and returns as an error what wgpu would otherwise hand to the host's handler, which panics by
+    /// default. A browser reports only later, so there such an error shows when the object is first used.
+    pub fn catching<T>(&self, doing: &'static str, work: impl FnOnce() -> T) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let mut scopes = [Internal, OutOfMemory, Validation].map(|filter| self.raw.push_error_scope(filter));
+        let result = work();
+        // Scopes close in the reverse order, and all of them must.
+        scopes.reverse();
+        let errors = scopes.map(|scope| match pin!(scope.pop()).poll(&mut task::Context::from_waker(Waker::noop())) {
+            Poll::Ready(error) => error,
+            Poll::Pending => None,
+        });
+        match errors {
+            [_, Some(_), _] => Err(Error::OutOfMemory(doing)),
+            [Some(error), ..] | [.., Some(error)] => Err(Error::Backend(format!("wgpu failed while {doing}: {error}"))),
+            [None, None, None] => Ok(result),
+        }
+    }
+}
