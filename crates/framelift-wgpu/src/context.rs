@@ -129,7 +129,7 @@ impl<E: Effect> Context<E> {
 
     fn collect(&mut self) {
         for mut readback in self.finished.1.get_mut().unwrap_or_else(PoisonError::into_inner).try_iter() {
-            self.timings.extend(readback.take(self.device.timestamp_period_ns, &mut self.report));
+            self.timings.extend(readback.take(self.device.queue.get_timestamp_period(), &mut self.report));
             self.idle.push(readback);
         }
         self.timings.drain(..self.timings.len().saturating_sub(Self::KEPT_TIMINGS));

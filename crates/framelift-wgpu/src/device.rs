@@ -11,7 +11,7 @@ use crate::to_wgpu_format;
 pub struct Device {
     raw: wgpu::Device,
     capabilities: Capabilities,
-    pub(crate) timestamp_period_ns: f32,
+    pub(crate) queue: wgpu::Queue,
 }
 
 impl Device {
@@ -26,7 +26,7 @@ impl Device {
     /// Wraps a device and its queue, made from `adapter`. Only the features that the device has enabled are used.
     pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let capabilities = Self::query_capabilities(adapter, device.features(), &device.limits());
-        Self { raw: device.clone(), capabilities, timestamp_period_ns: queue.get_timestamp_period() }
+        Self { raw: device.clone(), capabilities, queue: queue.clone() }
     }
 
     /// What effects could use on a device made from `adapter` with these features and limits.

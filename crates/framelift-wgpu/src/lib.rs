@@ -40,7 +40,12 @@ mod pipelines;
 mod play;
 mod readback;
 mod resources;
+// A stream's queue is shared between threads, which a browser's objects cannot be.
+#[cfg(not(target_family = "wasm"))]
+mod stream;
 
 pub use context::{Checkpoint, Context};
 pub use device::Device;
 pub use image::{Image, describe_texture, from_wgpu_format, to_wgpu_format};
+#[cfg(not(target_family = "wasm"))]
+pub use stream::{Point, StreamQueue};

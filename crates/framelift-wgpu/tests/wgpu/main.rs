@@ -1,4 +1,6 @@
 //! What is particular to this back end. The effects' own tests run on it with `FRAMELIFT_TEST_BACKEND=wgpu`.
 
 mod context;
+mod host;
+mod stream;
 mod translation;
