@@ -77,9 +77,16 @@ impl Queue for StreamQueue {
     }
 
     /// Each of `waits` is on this queue, and so ahead of the new work already.
-    fn submit(&self, generator: &mut Self::Generator, _waits: &[Point], frames: &[GenerateFrame<Image>]) -> Result<(Point, Generated)> {
-        let (checkpoint, mut encoder) = (generator.checkpoint(), self.0.raw().create_command_encoder(&Default::default()));
-        let recorded = frames.iter().try_fold(Generated::Interpolated, |_, frame| generator.record(&mut encoder, frame));
+    fn submit(
+        &self,
+        generator: &mut Self::Generator,
+        _waits: &[Point],
+        frames: &[GenerateFrame<Image>],
+    ) -> Result<(Point, Generated)> {
+        let (checkpoint, mut encoder) =
+            (generator.checkpoint(), self.0.raw().create_command_encoder(&Default::default()));
+        let recorded =
+            frames.iter().try_fold(Generated::Interpolated, |_, frame| generator.record(&mut encoder, frame));
         let submitted = recorded.and_then(|generated| Ok((self.submit_commands(encoder)?, generated)));
         submitted.inspect_err(|_| generator.rewind(checkpoint))
     }

@@ -14,8 +14,10 @@ impl Host {
     /// A frame of stripes that differ with `number`, a real depth buffer, and a new output.
     fn frame(&self, number: u64) -> UpscaleFrame<Image> {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
-        let guide = |format| Image::new(&self.device.raw().create_texture(&describe_texture("guide", format, RENDER, usage)));
-        let [depth, motion] = [TextureFormat::Depth24PlusStencil8, TextureFormat::Rg16Float].map(|it| guide(it).unwrap());
+        let guide =
+            |format| Image::new(&self.device.raw().create_texture(&describe_texture("guide", format, RENDER, usage)));
+        let [depth, motion] =
+            [TextureFormat::Depth24PlusStencil8, TextureFormat::Rg16Float].map(|it| guide(it).unwrap());
         let color = self.image(RENDER, |index| ((index + number) % 5 * 50) as u8);
         UpscaleFrame::new(color, depth, motion, jitter(number, RENDER, DISPLAY), self.image(DISPLAY, |_| 0))
     }

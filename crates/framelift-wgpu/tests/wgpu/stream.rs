@@ -13,7 +13,8 @@ fn a_stream_generates_each_sample_and_reuses_its_outputs() {
     let session = Session::new(StreamQueue::new(&host.device));
     // sRGB cannot be written by shaders, so this takes the converting pass too.
     let mut stream = session.open(&Wants::new(DISPLAY, Format::Rgba8Srgb)).unwrap();
-    let frame = |id: u64| Frame::new(RealFrame::new(id, id * 400, host.image(DISPLAY, |_| 100 + 8 * id as u8)), Ready::Now);
+    let frame =
+        |id: u64| Frame::new(RealFrame::new(id, id * 400, host.image(DISPLAY, |_| 100 + 8 * id as u8)), Ready::Now);
     for id in 1..4 {
         let samples = [100, 300].map(|offset| Sample::at(id * 400 + offset));
         let tickets = stream.submit(&Submission::new(&frame(id), &frame(id + 1), &samples)).unwrap();
