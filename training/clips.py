@@ -1,0 +1,127 @@
+"""Renders training clips on the GPU, with exact motion and depth, and supersampled truth."""
+
+import math
+import random
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+import display
+from filters import Frame
+from scenery import DISPLAY_PX, FRAMES, Inventor, Layer, Scene
+
+TRUTH_SAMPLES = 4  # along each side of a display pixel
+RATIOS = (1.0, 1.0, 1.5, 1.5, 1.7, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 3.0)  # and some in between
+
+
+class Clips(NamedTuple):
+    """Every tensor starts with the clip. Render-size planes are padded to display size."""
+
+    planes: Tensor  # [clip, frame, 7, y, x]: colour, nearness, motion and the reactive mask
+    truth: Tensor  # sRGB bytes
+    jitter: Tensor
+    scale: Tensor
+    curve: Tensor
+    frozen: Tensor
+
+    def at(self, clip: Tensor, index: Tensor, reset: Tensor) -> tuple[Frame, Tensor]:
+        """One frame of each of some clips, and its truth."""
+        color, nearness, motion, reactive = self.planes[clip, index].float().split([3, 1, 2, 1], 1)
+        frame = Frame(color, nearness, motion, reactive, self.jitter[clip, index], self.scale[clip], reset, index)
+        return frame, self.truth[clip, index] / 255
+
+
+def transform(matrix: Tensor, x: Tensor, y: Tensor) -> list[Tensor]:
+    """Applies [clip, frame, 3, 3] matrices to a row of x and a column of y."""
+    m = matrix[..., None, None]
+    return [(m[:, :, k, 0] * x + m[:, :, k, 2]) + m[:, :, k, 1] * y for k in range(3)]
+
+
+def project(layer: Layer, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    """Texture coordinates and relative nearness at screen positions."""
+    u, v, w = transform(layer.to_texture[:, 1:], x, y)
+    return torch.stack([u, v], -1).div_(w.unsqueeze(-1)), w
+
+
+def fetch(layer: Layer, uv: Tensor) -> Tensor:
+    """Bilinear and mirrored, as [clip, channel, frame, y, x]."""
+    return F.grid_sample(layer.texture, uv.flatten(1, 2), "bilinear", "reflection", False).unflatten(2, (FRAMES, -1))
+
+
+def halton(index: int, base: int) -> float:
+    """The radical inverse."""
+    return (index % base + halton(index // base, base)) / base if index else 0.0
+
+
+def shade(scene: Scene, x: Tensor, y: Tensor, guides: bool) -> Tensor:
+    """Light at screen positions; with `guides`, also nearness, motion in display pixels and the reactive mask."""
+    light = depth = guide = x.new_zeros(())
+    time = torch.arange(FRAMES, device=x.device)
+    for k, plane in enumerate(scene.planes):
+        layer = plane.layer
+        uv, w = project(layer, x, y)
+        texel = fetch(layer, uv + (plane.scroll[:, None] * time[:, None])[:, :, None, None])
+        near = (w * plane.nearness[..., None, None]).unsqueeze(1)
+        if k:
+            exists = ((uv * 9).sin_().sum(-1) > plane.outline[..., None, None]) & (layer.shown > 0)[..., None, None]
+            hit = exists.unsqueeze(1) & (texel[:, 3:] > 0.5) & (near > depth)
+        else:
+            hit, texel = near >= 0, texel * fetch(scene.shadow, project(scene.shadow, x, y)[0])
+        light, depth = torch.where(hit, texel[:, :3], light), torch.where(hit, near, depth)
+        if guides:
+            matrices = layer.to_texture.double()
+            px, py, pw = transform((torch.linalg.inv(matrices[:, :-1]) @ matrices[:, 1:]).float(), x, y)
+            reactive = layer.reactive[..., None, None].expand_as(w)
+            guide = torch.where(hit, torch.stack([0.05 * near[:, 0], px / pw - x, py / pw - y, reactive], 1), guide)
+        if k == 0:
+            light = cover(scene.overlays[:1], light, x, y, None)
+    light = cover(scene.overlays[1:], light, x, y, guide if guides else None) * scene.brightness[:, None, :, None, None]
+    return (torch.cat([light, guide], 1) if guides else light).transpose(1, 2)
+
+
+def cover(overlays: list[Layer], light: Tensor, x: Tensor, y: Tensor, guide: Tensor | None) -> Tensor:
+    """Blends overlays over `light`, and marks them in the reactive mask of `guide`."""
+    for layer in overlays:
+        texel = fetch(layer, project(layer, x, y)[0])
+        alpha = texel[:, 3:] * layer.shown[:, None, :, None, None]
+        light = torch.lerp(light, texel[:, :3], alpha)
+        if guide is not None:
+            guide[:, 3] = torch.maximum(guide[:, 3], alpha[:, 0] * layer.reactive[..., None, None])
+    return light
+
+
+def render(inventor: Inventor) -> Clips:
+    """A batch of clips, at one ratio."""
+    scene, device, batch = inventor.invent(), inventor.device, inventor.batch
+    render_px = round(DISPLAY_PX / random.choice((*RATIOS, random.uniform(1, 2), random.uniform(1, 3))))
+    scale = render_px / DISPLAY_PX
+    period = math.ceil(8 / scale**2)
+    jitters = torch.tensor([[halton(k + 1, 2), halton(k + 1, 3)] for k in range(period)], device=device) - 0.5
+    phase = (torch.arange(FRAMES, device=device) + inventor.uniform(0, period).long()) % period
+    jitter = jitters[phase] * (1 - 2 * inventor.chance(0.5, 1, 2))
+    centers = torch.arange(render_px, device=device) + 0.5
+    x, y = ((centers - jitter[..., k, None]) / scale - DISPLAY_PX / 2 for k in range(2))
+    planes = shade(scene, x[:, :, None], y[..., None], guides=True)
+    planes[:, :, 4:6] *= scale
+    # Under an orthographic camera, depth hardly tells surfaces apart.
+    flat = inventor.chance(0.08, 1, 1, 1) > 0
+    planes[:, :, 3] = torch.where(flat, 0.5 + planes[:, :, 3], planes[:, :, 3])
+
+    # Automatic exposure differs from the host's, in which the truth is shown.
+    kinds = random.choices(display.CURVES, display.CURVE_SHARES, k=batch)
+    curve = torch.cat([inventor.log_uniform(0.45, 2.2), torch.tensor(kinds, device=device)], 1)
+    fine = (torch.arange(TRUTH_SAMPLES * DISPLAY_PX, device=device) + 0.5) / TRUTH_SAMPLES - DISPLAY_PX / 2
+    shown = display.tone_map(shade(scene, fine, fine[:, None], guides=False), curve)
+    truth = display.to_srgb(F.avg_pool2d(shown.flatten(0, 1), TRUTH_SAMPLES)).unflatten(0, (-1, FRAMES))
+    padded = F.pad(planes.clamp(max=6e4).half(), (0, DISPLAY_PX - render_px) * 2)
+    scales = torch.full((batch, 2), scale, device=device)
+    return Clips(padded, (truth * 255).round().byte(), jitter, scales, curve, scene.frozen)
+
+
+def record(count: int, device: str, batch: int = 4, pictures: int = 108) -> Clips:
+    """`count` clips, rounded down to whole batches."""
+    inventor = Inventor(device, batch, pictures)
+    parts = [render(inventor) for _ in range(count // batch)]
+    return Clips(*(torch.cat(field) for field in zip(*parts, strict=True)))

@@ -1,0 +1,280 @@
+"""The fixed filters of the temporal upscaler: the twin of `crates/framelift-core/src/upscale/temporal/*.wgsl`.
+
+The unit of work is a quad of 2x2 display pixels with the 3x3 samples around it. Each quad is mirrored so that its
+centre sample lies right of and below its centre, which spares the network from learning everything four times.
+
+Tensors are [batch, channel, ..., quad row, quad column]. An axis of 9 holds the samples, and one of 4 the pixels.
+Light x is blended as its tone, x / (1 + x), and stored and compared as its code, sqrt(x) / (1 + sqrt(x)).
+"""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+MEMORY = 8  # recurrent channels: one for each pixel, and the rest for the quad
+CUES = 42 + MEMORY
+CONTROLS = 21 + MEMORY
+MAX_LIGHT = 2.5e5
+CODE_STEPS = 1023
+SAME_SURFACE_RENDER_PX = 0.25  # vectors that differ by less are interpolated, not dilated
+UNSEEN_TONE = 0.9  # history may be no brighter than this, or than the samples around it
+
+
+class Frame(NamedTuple):
+    """A batch of inputs. Planes may be padded on the right and below."""
+
+    color: Tensor  # exposed light
+    nearness: Tensor
+    motion: Tensor
+    reactive: Tensor
+    jitter: Tensor
+    scale: Tensor  # render pixels in a display pixel
+    reset: Tensor
+    turn: Tensor  # the frame's number, for dithering
+
+
+class Footprint(NamedTuple):
+    """What a quad knows before it looks at history."""
+
+    mirrored: Tensor
+    offset: Tensor  # of the centre sample from the quad's centre
+    to_pixel: Tensor  # from the centre sample to each pixel: [batch, 2, 4, ...]
+    tent: Tensor  # bilinear weights: [batch, 1, 9, 4, ...]
+    tones: Tensor
+    codes: Tensor
+    history_grid: Tensor  # six fetches for each pixel, then one for each sample
+    memory_grid: Tensor
+    lobe_weights: Tensor
+    pixel_valid: Tensor
+    sample_valid: Tensor
+    guide: Tensor  # log2 of the nearest surface's nearness, and its motion in quads
+    situation: Tensor  # the cues that need no history
+
+
+class Candidates(NamedTuple):
+    """History as codes, in the parts that `resolve` mixes."""
+
+    center: Tensor
+    lobes: Tensor  # what the cubic's negative lobes add
+    residual: Tensor  # the samples minus history at their positions, interpolated
+    other: Tensor
+    edge: Tensor  # structure tensor of unit trace: xx, xy, yy
+    calm: Tensor  # 1 where history and samples differ by no more than rounding
+
+
+def code_of(light: Tensor) -> Tensor:
+    """Light as history stores it."""
+    root = (light + 1e-12).sqrt()
+    return root / (1 + root)
+
+
+def tone_of(code: Tensor) -> Tensor:
+    """The tone of the light with this code."""
+    return code * code / (code * code + (1 - code) * (1 - code))
+
+
+def luma(color: Tensor) -> Tensor:
+    """Keeps the channel axis."""
+    return 0.25 * color[:, 0:1] + 0.5 * color[:, 1:2] + 0.25 * color[:, 2:3]
+
+
+def grid_steps(side: int, device: torch.device) -> Tensor:
+    """The (x, y) of each cell of a square about its centre, as [1, 2, side * side, 1, 1]."""
+    index = torch.arange(side * side, device=device)
+    return (torch.stack([index % side, index // side]) - (side - 1) / 2).view(1, 2, -1, 1, 1)
+
+
+def places(height: int, width: int, device: torch.device) -> Tensor:
+    """Each cell's (x, y), as [1, 2, height, width]."""
+    y, x = torch.meshgrid(torch.arange(height, device=device), torch.arange(width, device=device), indexing="ij")
+    return torch.stack([x, y])[None].float()
+
+
+def mirror(pixels: Tensor, mirrored: Tensor) -> Tensor:
+    """Takes [batch, channel, 4, ...] from the screen's order to the quad's, or back."""
+    square = pixels.unflatten(2, (2, 2))
+    square = torch.where(mirrored[:, 0, None, None, None], square.flip(3), square)
+    return torch.where(mirrored[:, 1, None, None, None], square.flip(2), square).flatten(2, 3)
+
+
+def rounded(values: Tensor, steps: int, dither: Tensor | float = 0.0) -> Tensor:
+    """Rounds as an image does, and lets gradients through."""
+    return values + ((values * steps + dither).round() / steps - values).detach()
+
+
+def of_highest(rank: Tensor, values: Tensor) -> Tensor:
+    """The mean of the values whose rank is the highest along axis 2."""
+    chosen = (rank == rank.amax(2, keepdim=True)).float()
+    return (chosen * values).sum(2) / chosen.sum(2)
+
+
+def locate(frame: Frame, height: int, width: int) -> Footprint:
+    """Finds each quad's samples, and where its pixels and samples were a frame ago."""
+    device = frame.color.device
+    scale, jitter = frame.scale[..., None, None], frame.jitter[..., None, None]
+    center_px = 2 * places(height, width, device) + 1
+    center = center_px * scale + jitter - 0.5
+    nearest = (center + 0.5).floor()
+    mirrored, offset = nearest < center, (nearest - center).abs()
+    sign = 1 - 2 * mirrored.float().unsqueeze(2)
+    tap_steps, pixel_steps = grid_steps(3, device), grid_steps(2, device)
+
+    scale, jitter = scale.unsqueeze(2), jitter.unsqueeze(2)
+    display_px = torch.stack([scale.new_full((), 2 * width), scale.new_full((), 2 * height)]).view(1, 2, 1, 1, 1)
+    taps = torch.minimum(nearest.unsqueeze(2) + sign * tap_steps, (display_px * scale).round() - 1).clamp(min=0)
+    index = (taps[:, 1:] * frame.color.shape[3] + taps[:, :1]).long()
+
+    def sample(plane: Tensor) -> Tensor:
+        return plane.flatten(2).gather(2, index.flatten(2).expand(-1, plane.shape[1], -1)).unflatten(2, index.shape[2:])
+
+    light, nearness, motion = sample(frame.color).clamp(0, MAX_LIGHT), sample(frame.nearness), sample(frame.motion)
+    to_pixel = pixel_steps * scale - offset.unsqueeze(2)
+    tent = (1 - (to_pixel.unsqueeze(2) - tap_steps.unsqueeze(3)).abs()).relu()
+    tent = tent[:, :1] * tent[:, 1:]
+    rank, vectors = torch.where(tent > 0, nearness.unsqueeze(3), -1), motion.unsqueeze(3)
+    front, smooth = of_highest(rank, vectors), (tent * vectors).sum(2)
+    same_surface = (smooth - front).abs().sum(1, keepdim=True) < SAME_SURFACE_RENDER_PX
+    vector_px = torch.where(same_surface, smooth, front) / scale
+    back = of_highest(torch.where(tent > 0, -nearness.unsqueeze(3), -2), vectors)
+    other_px = torch.where(same_surface, smooth, back) / scale
+
+    pixel_px = center_px.unsqueeze(2) + sign * pixel_steps
+    was_px = pixel_px + vector_px
+    sample_was_px = (taps + 0.5 - jitter + motion) / scale
+    base = (was_px - 0.5).floor() + 0.5
+    f = was_px - base
+    before, after = -0.5 * f * (1 - f) * (1 - f), -0.5 * f * f * (1 - f)
+    middle = base + (f * f * (3 - 2 * f) - before) / (1 - before - after)
+    on_x = torch.arange(2, device=device).view(1, 2, 1, 1, 1) == 0
+    lobes = [torch.where(axis, base + step, middle) for axis in (on_x, ~on_x) for step in (-1, 2)]
+    fetches = torch.cat([middle, *lobes, pixel_px + other_px, sample_was_px], 2) / display_px * 2 - 1
+    lobe_weights = torch.stack([before, after], 2).flatten(1, 2)
+
+    def valid(position_px: Tensor) -> Tensor:
+        inside = (position_px > 0) & (position_px < display_px)
+        return (inside[:, :1] & inside[:, 1:] & ~frame.reset.view(-1, 1, 1, 1, 1)).float()
+
+    pixel_nearness = rank.amax(2)
+    quad_vector_px = of_highest(pixel_nearness, vector_px)
+    log_nearness = (pixel_nearness.amax(2) + 1e-7).log2()
+    situation = [
+        0.35 * (1 + 4 * quad_vector_px.abs().sum(1, keepdim=True)).log2() - 1,
+        -6 * lobe_weights.sum(1).mean(1, keepdim=True) - 1,
+        softsign(3 * (log_nearness - (nearness[:, :, 4] + 1e-7).log2())),
+        2 * sample(frame.reactive)[:, :, 4],
+        8 * offset - 2,
+        (4 * scale[:, :1, 0] - 2.5).clamp(min=-1.5).expand_as(log_nearness),
+    ]
+    return Footprint(
+        mirrored=mirrored,
+        offset=offset,
+        to_pixel=to_pixel,
+        tent=tent,
+        tones=light / (1 + light),
+        codes=code_of(light),
+        history_grid=fetches.permute(0, 2, 3, 4, 1).flatten(1, 2).contiguous(),
+        memory_grid=((center_px + quad_vector_px) / display_px[:, :, 0] * 2 - 1).permute(0, 2, 3, 1).contiguous(),
+        lobe_weights=lobe_weights,
+        pixel_valid=valid(was_px),
+        sample_valid=valid(sample_was_px),
+        guide=torch.cat([log_nearness, quad_vector_px / 2], 1),
+        situation=torch.cat(situation, 1),
+    )
+
+
+def softsign(x: Tensor) -> Tensor:
+    """Like tanh, at half the cost."""
+    return x / (1 + x.abs())
+
+
+def structure(y: Tensor) -> Tensor:
+    """The structure tensor of the four 2x2 cells in 3x3 lumas."""
+    y = y.unflatten(2, (3, 3))
+    falling, rising = y[:, :, 1:, 1:] - y[:, :, :2, :2], y[:, :, :2, 1:] - y[:, :, 1:, :2]
+    dx, dy = falling + rising, falling - rising
+    xx, xy, yy = ((a * b).sum((2, 3)) for a, b in ((dx, dx), (dx, dy), (dy, dy)))
+    return torch.cat([xx, xy, yy], 1) / (xx + yy + 4e-4)
+
+
+def gather(where: Footprint, fetches: Tensor, past: Tensor) -> tuple[Tensor, Candidates]:
+    """Turns the fetches of history, and of memory and guide (`past`), into cues and candidates."""
+    fetches = fetches.unflatten(2, (33, -1))
+    center, outer, other = fetches[:, :, :4], fetches[:, :, 4:20].unflatten(2, (4, 4)), fetches[:, :, 20:24]
+    lobes = (where.lobe_weights.unsqueeze(1) * (outer - center.unsqueeze(2))).sum(2)
+    residuals = (where.codes - fetches[:, :, 24:]) * where.sample_valid
+    residual = (where.tent * residuals.unsqueeze(3)).sum(2)
+
+    # No gradient flows from cues to history: dividing by contrast would make it unstable.
+    y, seen, errors = luma(where.codes), luma((center + lobes).detach()), residuals.detach()
+    bilinear = (where.tent * y.unsqueeze(3)).sum(2)
+    change = ((seen - bilinear) * where.pixel_valid)[:, 0]
+    outside = (seen - seen.clamp(y.amin(2, True), y.amax(2, True))).abs() * where.pixel_valid
+    error_size, mean_error = errors.abs().mean(1, keepdim=True), errors.mean(2)
+    variance = (y - y.mean(2, keepdim=True)).square().mean(2)
+    contrast = (variance + 0.5 * change.square().mean(1, keepdim=True) + 2.5e-5).sqrt()
+    sizes = [change.abs(), error_size[:, :, 4], error_size.mean(2), 2 * mean_error.abs().mean(1, keepdim=True)]
+    sizes += [4 * outside.mean(2), variance.sqrt()]
+    signed = [change, luma(residual.detach())[:, 0], 2 * luma(mean_error)]
+    optional = [y[:, 0, :4] - y[:, :, 4], y[:, 0, 5:] - y[:, :, 4], luma((other - center).detach())[:, 0]]
+
+    valid = where.pixel_valid.amin(2)
+    moved = (where.guide - past[:, MEMORY:].detach()) * valid
+    memory = past[:, :MEMORY] * valid
+    cues = [(cue / contrast).clamp(max=4) - 0.5 for cue in sizes] + [(cue / contrast).clamp(-4, 4) for cue in signed]
+    cues += [
+        0.5 * contrast.log2() + 2.5,
+        6 * y.mean(2) - 2,
+        softsign(3 * moved[:, :1]),
+        3 * softsign(moved[:, 1:].abs().sum(1, keepdim=True)),
+        2 - 2 * valid,
+        where.situation,
+        mirror(memory[:, None, :4], where.mirrored)[:, 0],
+        memory[:, 4:],
+    ]
+    cues += [(cue / contrast).clamp(-4, 4) for cue in optional]
+    disagreement = error_size.mean(2) + change.abs().amax(1, keepdim=True)
+    calm = (2 - disagreement * (CODE_STEPS / 2.5)).clamp(0, 1) * valid
+    return torch.cat(cues, 1), Candidates(center, lobes, residual, other, structure(y), calm)
+
+
+def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame) -> tuple[Tensor, Tensor, Tensor]:
+    """Mixes the candidates as the network asks. Returns the light, the next history and the next memory."""
+    renew, accept, correct = controls[:, :12].unflatten(1, (3, 4)).split(1, 1)
+    sharpen, clip, narrow, stretch, crisp = controls[:, 12:17].unsqueeze(2).split(1, 1)
+    swap = controls[:, None, -4:]
+    tones = where.tones.unsqueeze(3)
+    low, high = where.tones.amin(2, True), where.tones.amax(2, True)
+    steps = grid_steps(3, controls.device).unsqueeze(3)
+    to_pixel = where.to_pixel.unsqueeze(2)
+    x, y = (steps - to_pixel).split(1, 1)
+
+    xx, xy, yy = found.edge[:, :, None, None].split(1, 1)
+    across = xx * x * x + 2 * xy * x * y + yy * y * y
+    kernel = (-9 * narrow.sigmoid().unsqueeze(2) * (x * x + y * y) - 9 * (stretch - 1).sigmoid().unsqueeze(2) * across).exp2()
+    gaussian = (kernel * tones).sum(2) / kernel.sum(2)
+    lagrange = torch.where(steps == 0, 1 - to_pixel * to_pixel, 0.5 * to_pixel * (to_pixel + steps))
+    quadratic = (lagrange[:, :1] * lagrange[:, 1:] * tones).sum(2)
+    spatial = torch.lerp(gaussian, quadratic, 1.5 * (crisp - 1).sigmoid()).clamp(low, high)
+    nearest_step = where.to_pixel.round()
+    is_nearest = steps == nearest_step.unsqueeze(2)
+    nearest = ((is_nearest[:, :1] & is_nearest[:, 1:]) * tones).sum(2)
+    distance_px = ((where.to_pixel - nearest_step) / frame.scale[..., None, None, None]).square().sum(1, keepdim=True)
+
+    code = found.center + (1 + softsign(sharpen)) * found.lobes + (swap - 2).sigmoid() * (found.other - found.center)
+    tone = tone_of((code + softsign(0.5 * correct) * found.residual).clamp(0, 1))
+    tone = torch.minimum(tone, high.clamp(min=UNSEEN_TONE))
+    tone = torch.lerp(tone, tone.clamp(low, high), (clip - 2).sigmoid())
+    tone = torch.lerp(tone, spatial, torch.maximum((renew - 2).sigmoid(), 1 - where.pixel_valid))
+    tone = torch.lerp(tone, nearest, (accept - 1.5 - 2.5 * distance_px).sigmoid())
+    tone = torch.lerp(tone, quadratic.clamp(low, high), found.calm.unsqueeze(2))
+
+    tone = F.pixel_shuffle(mirror(tone, where.mirrored).flatten(1, 2), 2)
+    light = tone / (1 - tone).clamp(min=1 / MAX_LIGHT)
+    place = places(*light.shape[2:], light.device)
+    dither = (0.7548777 * place[:, :1] + 0.5698403 * place[:, 1:] + 0.618034 * frame.turn.view(-1, 1, 1, 1)).frac() - 0.5
+    memory = softsign(2 * controls[:, 17 : 17 + MEMORY])
+    memory = torch.cat([mirror(memory[:, None, :4], where.mirrored)[:, 0], memory[:, 4:]], 1)
+    # The offset keeps the root's slope finite, and is far below one step.
+    return light, rounded(code_of(light + 1e-7), CODE_STEPS, dither), rounded(memory, 127)

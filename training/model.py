@@ -1,0 +1,77 @@
+"""The temporal upscaler's network, and the recurrent step that joins it to the filters."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+import filters
+from filters import CONTROLS, CUES, MEMORY, Frame
+
+HIDDEN = (24, 16)
+
+
+class State(NamedTuple):
+    """What one frame leaves for the next."""
+
+    history: Tensor
+    memory: Tensor
+    guide: Tensor
+
+    @staticmethod
+    def empty(batch: int, height: int, width: int, device: torch.device) -> "State":
+        """The state before the first frame, for an even display size."""
+        shapes = ((3, height, width), (MEMORY, height // 2, width // 2), (3, height // 2, width // 2))
+        return State(*(torch.zeros(batch, *shape, device=device) for shape in shapes))
+
+
+class Upscaler(nn.Module):
+    """One frame of upscaling, at any ratio."""
+
+    def __init__(self, hidden: tuple[int, ...] = HIDDEN) -> None:
+        super().__init__()
+        widths = (CUES, *hidden, CONTROLS)
+        gains = (1.0, *(1.4 for _ in hidden[1:]), 0.05)
+        # Each matrix's last column is its bias.
+        self.layers = nn.ParameterList(
+            F.pad(torch.randn(outputs, inputs) * gain / inputs**0.5, (0, 1))
+            for (inputs, outputs), gain in zip(pairwise(widths), gains, strict=True)
+        )
+        self.stages = (filters.locate, filters.gather, filters.resolve)  # training swaps in compiled ones
+
+    @staticmethod
+    def load(path: Path) -> "Upscaler":
+        """Reads what `save` wrote."""
+        tensors = load_file(path)
+        model = Upscaler(tuple(len(tensors[f"layers.{k}"]) for k in range(len(tensors) - 1)))
+        model.load_state_dict(tensors)
+        return model
+
+    def save(self, path: Path) -> None:
+        """Writes the weights as the library's build reads them."""
+        partial = path.with_suffix(".partial")
+        save_file(self.state_dict(), partial)
+        partial.replace(path)
+
+    def network(self, cues: Tensor) -> Tensor:
+        """The perceptron, on each quad."""
+        x = cues.flatten(2)
+        for k, layer in enumerate(self.layers):
+            x = torch.baddbmm(layer[None, :, -1:], layer[None, :, :-1].expand(len(x), -1, -1), x)
+            # In so narrow a layer, no unit may die.
+            x = F.leaky_relu(x, 0.125) if k + 1 < len(self.layers) else x
+        return x.unflatten(2, cues.shape[2:])
+
+    def forward(self, frame: Frame, state: State) -> tuple[Tensor, State]:
+        """The picture as exposed light, and the next state."""
+        locate, gather, resolve = self.stages
+        where = locate(frame, *state.memory.shape[2:])
+        fetches = F.grid_sample(state.history, where.history_grid, "bilinear", "border", False)
+        past = F.grid_sample(torch.cat([state.memory, state.guide], 1), where.memory_grid, "bilinear", "border", False)
+        cues, candidates = gather(where, fetches, past)
+        light, history, memory = resolve(where, candidates, self.network(cues), frame)
+        return light, State(history, memory, where.guide)
