@@ -13,9 +13,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-MEMORY = 8  # recurrent channels: one for each pixel, and the rest for the quad
-CUES = 42 + MEMORY
-CONTROLS = 21 + MEMORY
+MEMORY = 4  # recurrent channels: one for each pixel
+CUES = 40
+CONTROLS = 21
 MAX_LIGHT = 2.5e5
 CODE_STEPS = 1023
 SAME_SURFACE_RENDER_PX = 0.25  # vectors that differ by less are interpolated, not dilated
@@ -44,12 +44,13 @@ class Footprint(NamedTuple):
     tent: Tensor  # bilinear weights: [batch, 1, 9, 4, ...]
     tones: Tensor
     codes: Tensor
-    history_grid: Tensor  # six fetches for each pixel, then one for each sample
+    bilinear_root: Tensor  # of light
+    history_grid: Tensor  # five fetches for each pixel, then one for each sample
     memory_grid: Tensor
     lobe_weights: Tensor
     pixel_valid: Tensor
     sample_valid: Tensor
-    guide: Tensor  # log2 of the nearest surface's nearness, and its motion in quads
+    guide: Tensor  # log2 of the nearest surface's nearness, and its motion in display pixels
     situation: Tensor  # the cues that need no history
 
 
@@ -59,7 +60,6 @@ class Candidates(NamedTuple):
     center: Tensor
     lobes: Tensor  # what the cubic's negative lobes add
     residual: Tensor  # the samples minus history at their positions, interpolated
-    other: Tensor
     edge: Tensor  # structure tensor of unit trace: xx, xy, yy
     calm: Tensor  # 1 where history and samples differ by no more than rounding
 
@@ -133,12 +133,12 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
     to_pixel = pixel_steps * scale - offset.unsqueeze(2)
     tent = (1 - (to_pixel.unsqueeze(2) - tap_steps.unsqueeze(3)).abs()).relu()
     tent = tent[:, :1] * tent[:, 1:]
-    rank, vectors = torch.where(tent > 0, nearness.unsqueeze(3), -1), motion.unsqueeze(3)
+    toward = torch.where((pixel_steps > 0) & (to_pixel > 0), 1, -1).unsqueeze(2)
+    around = ((tap_steps.unsqueeze(3) == toward) | (tap_steps.unsqueeze(3) == 0)).all(1, keepdim=True)
+    rank, vectors = torch.where(around, nearness.unsqueeze(3), -1), motion.unsqueeze(3)
     front, smooth = of_highest(rank, vectors), (tent * vectors).sum(2)
     same_surface = (smooth - front).abs().sum(1, keepdim=True) < SAME_SURFACE_RENDER_PX
     vector_px = torch.where(same_surface, smooth, front) / scale
-    back = of_highest(torch.where(tent > 0, -nearness.unsqueeze(3), -2), vectors)
-    other_px = torch.where(same_surface, smooth, back) / scale
 
     pixel_px = center_px.unsqueeze(2) + sign * pixel_steps
     was_px = pixel_px + vector_px
@@ -149,7 +149,7 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
     middle = base + (f * f * (3 - 2 * f) - before) / (1 - before - after)
     on_x = torch.arange(2, device=device).view(1, 2, 1, 1, 1) == 0
     lobes = [torch.where(axis, base + step, middle) for axis in (on_x, ~on_x) for step in (-1, 2)]
-    fetches = torch.cat([middle, *lobes, pixel_px + other_px, sample_was_px], 2) / display_px * 2 - 1
+    fetches = torch.cat([middle, *lobes, sample_was_px], 2) / display_px * 2 - 1
     lobe_weights = torch.stack([before, after], 2).flatten(1, 2)
 
     def valid(position_px: Tensor) -> Tensor:
@@ -157,11 +157,10 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
         return (inside[:, :1] & inside[:, 1:] & ~frame.reset.view(-1, 1, 1, 1, 1)).float()
 
     pixel_nearness = rank.amax(2)
-    quad_vector_px = of_highest(pixel_nearness, vector_px)
+    quad_vector_px = of_highest(pixel_nearness, front) / scale[:, :, 0]
     log_nearness = (pixel_nearness.amax(2) + 1e-7).log2()
     situation = [
         0.35 * (1 + 4 * quad_vector_px.abs().sum(1, keepdim=True)).log2() - 1,
-        -6 * lobe_weights.sum(1).mean(1, keepdim=True) - 1,
         softsign(3 * (log_nearness - (nearness[:, :, 4] + 1e-7).log2())),
         2 * sample(frame.reactive)[:, :, 4],
         8 * offset - 2,
@@ -174,12 +173,13 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
         tent=tent,
         tones=light / (1 + light),
         codes=code_of(light),
+        bilinear_root=(tent * light.unsqueeze(3)).sum(2).sqrt(),
         history_grid=fetches.permute(0, 2, 3, 4, 1).flatten(1, 2).contiguous(),
         memory_grid=((center_px + quad_vector_px) / display_px[:, :, 0] * 2 - 1).permute(0, 2, 3, 1).contiguous(),
         lobe_weights=lobe_weights,
         pixel_valid=valid(was_px),
         sample_valid=valid(sample_was_px),
-        guide=torch.cat([log_nearness, quad_vector_px / 2], 1),
+        guide=torch.cat([rounded(log_nearness, 256), rounded(quad_vector_px, 4)], 1),
         situation=torch.cat(situation, 1),
     )
 
@@ -198,12 +198,12 @@ def structure(y: Tensor) -> Tensor:
     return torch.cat([xx, xy, yy], 1) / (xx + yy + 4e-4)
 
 
-def gather(where: Footprint, fetches: Tensor, past: Tensor) -> tuple[Tensor, Candidates]:
-    """Turns the fetches of history, and of memory and guide (`past`), into cues and candidates."""
-    fetches = fetches.unflatten(2, (33, -1))
-    center, outer, other = fetches[:, :, :4], fetches[:, :, 4:20].unflatten(2, (4, 4)), fetches[:, :, 20:24]
+def gather(where: Footprint, fetches: Tensor, memory: Tensor, guide: Tensor) -> tuple[Tensor, Candidates]:
+    """Turns the fetches of history, memory and guide into cues and candidates."""
+    fetches = fetches.unflatten(2, (29, -1))
+    center, outer = fetches[:, :, :4], fetches[:, :, 4:20].unflatten(2, (4, 4))
     lobes = (where.lobe_weights.unsqueeze(1) * (outer - center.unsqueeze(2))).sum(2)
-    residuals = (where.codes - fetches[:, :, 24:]) * where.sample_valid
+    residuals = (where.codes - fetches[:, :, 20:]) * where.sample_valid
     residual = (where.tent * residuals.unsqueeze(3)).sum(2)
 
     # No gradient flows from cues to history: dividing by contrast would make it unstable.
@@ -214,36 +214,33 @@ def gather(where: Footprint, fetches: Tensor, past: Tensor) -> tuple[Tensor, Can
     error_size, mean_error = errors.abs().mean(1, keepdim=True), errors.mean(2)
     variance = (y - y.mean(2, keepdim=True)).square().mean(2)
     contrast = (variance + 0.5 * change.square().mean(1, keepdim=True) + 2.5e-5).sqrt()
-    sizes = [change.abs(), error_size[:, :, 4], error_size.mean(2), 2 * mean_error.abs().mean(1, keepdim=True)]
-    sizes += [4 * outside.mean(2), variance.sqrt()]
-    signed = [change, luma(residual.detach())[:, 0], 2 * luma(mean_error)]
-    optional = [y[:, 0, :4] - y[:, :, 4], y[:, 0, 5:] - y[:, :, 4], luma((other - center).detach())[:, 0]]
-
+    sizes = [error_size[:, :, 4], error_size.mean(2), 2 * mean_error.abs().mean(1, keepdim=True), 4 * outside.mean(2)]
     valid = where.pixel_valid.amin(2)
-    moved = (where.guide - past[:, MEMORY:].detach()) * valid
-    memory = past[:, :MEMORY] * valid
-    cues = [(cue / contrast).clamp(max=4) - 0.5 for cue in sizes] + [(cue / contrast).clamp(-4, 4) for cue in signed]
-    cues += [
+    moved = where.guide - guide
+    cues = [
+        change.abs() / contrast - 0.5,
+        change / contrast,
+        (luma(residual.detach())[:, 0] / contrast).clamp(-4, 4),
+        (torch.cat([y[:, 0, :4], y[:, 0, 5:]], 1) - y[:, :, 4]) / contrast,
+        (torch.cat(sizes, 1) / contrast).clamp(max=4) - 0.5,
+        mirror(memory[:, None], where.mirrored)[:, 0] * valid,
+        (2 * luma(mean_error) / contrast).clamp(-4, 4),
         0.5 * contrast.log2() + 2.5,
         6 * y.mean(2) - 2,
-        softsign(3 * moved[:, :1]),
-        3 * softsign(moved[:, 1:].abs().sum(1, keepdim=True)),
-        2 - 2 * valid,
+        -6 * where.lobe_weights.sum(1).mean(1, keepdim=True) - 1,
+        torch.where(valid > 0, softsign(3 * moved[:, :1]), -2),
+        3 * softsign(0.5 * moved[:, 1:].abs().sum(1, keepdim=True)) * valid,
         where.situation,
-        mirror(memory[:, None, :4], where.mirrored)[:, 0],
-        memory[:, 4:],
     ]
-    cues += [(cue / contrast).clamp(-4, 4) for cue in optional]
-    disagreement = error_size.mean(2) + change.abs().amax(1, keepdim=True)
-    calm = (2 - disagreement * (CODE_STEPS / 2.5)).clamp(0, 1) * valid
-    return torch.cat(cues, 1), Candidates(center, lobes, residual, other, structure(y), calm)
+    disagreement = error_size.mean(2) + change.abs().amax(1, keepdim=True) + (1 - valid) * variance.sqrt()
+    calm = (2 - disagreement * (CODE_STEPS / 2.5)).clamp(0, 1)
+    return torch.cat(cues, 1), Candidates(center, lobes, residual, structure(y), calm)
 
 
 def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame) -> tuple[Tensor, Tensor, Tensor]:
     """Mixes the candidates as the network asks. Returns the light, the next history and the next memory."""
-    renew, accept, correct = controls[:, :12].unflatten(1, (3, 4)).split(1, 1)
-    sharpen, clip, narrow, stretch, crisp = controls[:, 12:17].unsqueeze(2).split(1, 1)
-    swap = controls[:, None, -4:]
+    renew, accept, correct, remember = controls[:, :16].unflatten(1, (4, 4)).split(1, 1)
+    sharpen, clip, narrow, stretch, crisp = controls[:, 16:].unsqueeze(2).split(1, 1)
     tones = where.tones.unsqueeze(3)
     low, high = where.tones.amin(2, True), where.tones.amax(2, True)
     steps = grid_steps(3, controls.device).unsqueeze(3)
@@ -262,19 +259,18 @@ def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame)
     nearest = ((is_nearest[:, :1] & is_nearest[:, 1:]) * tones).sum(2)
     distance_px = ((where.to_pixel - nearest_step) / frame.scale[..., None, None, None]).square().sum(1, keepdim=True)
 
-    code = found.center + (1 + softsign(sharpen)) * found.lobes + (swap - 2).sigmoid() * (found.other - found.center)
+    code = found.center + (1 + softsign(sharpen)) * found.lobes
     tone = tone_of((code + softsign(0.5 * correct) * found.residual).clamp(0, 1))
     tone = torch.minimum(tone, high.clamp(min=UNSEEN_TONE))
     tone = torch.lerp(tone, tone.clamp(low, high), (clip - 2).sigmoid())
     tone = torch.lerp(tone, spatial, torch.maximum((renew - 2).sigmoid(), 1 - where.pixel_valid))
     tone = torch.lerp(tone, nearest, (accept - 1.5 - 2.5 * distance_px).sigmoid())
-    tone = torch.lerp(tone, quadratic.clamp(low, high), found.calm.unsqueeze(2))
+    # The offset keeps the root's slope finite, and is far below one step of history.
+    root = ((tone + 1e-8) / (1 - tone).clamp(min=1 / MAX_LIGHT)).sqrt()
+    root = torch.lerp(root, where.bilinear_root, found.calm.unsqueeze(2))
 
-    tone = F.pixel_shuffle(mirror(tone, where.mirrored).flatten(1, 2), 2)
-    light = tone / (1 - tone).clamp(min=1 / MAX_LIGHT)
-    place = places(*light.shape[2:], light.device)
-    dither = (0.7548777 * place[:, :1] + 0.5698403 * place[:, 1:] + 0.618034 * frame.turn.view(-1, 1, 1, 1)).frac() - 0.5
-    memory = softsign(2 * controls[:, 17 : 17 + MEMORY])
-    memory = torch.cat([mirror(memory[:, None, :4], where.mirrored)[:, 0], memory[:, 4:]], 1)
-    # The offset keeps the root's slope finite, and is far below one step.
-    return light, rounded(code_of(light + 1e-7), CODE_STEPS, dither), rounded(memory, 127)
+    root = F.pixel_shuffle(mirror(root, where.mirrored).flatten(1, 2), 2)
+    place = places(*root.shape[2:], root.device).long()
+    phase = 3242174889 * place[:, :1] + 2447445414 * place[:, 1:] + 2654435769 * frame.turn.view(-1, 1, 1, 1)
+    history = rounded(root / (1 + root), CODE_STEPS, (phase & 0xFFFFFFFF) / 2**32 - 0.5)
+    return root * root, history, rounded(mirror(softsign(2 * remember), where.mirrored)[:, 0], 127)

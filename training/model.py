@@ -71,7 +71,8 @@ class Upscaler(nn.Module):
         locate, gather, resolve = self.stages
         where = locate(frame, *state.memory.shape[2:])
         fetches = F.grid_sample(state.history, where.history_grid, "bilinear", "border", False)
-        past = F.grid_sample(torch.cat([state.memory, state.guide], 1), where.memory_grid, "bilinear", "border", False)
-        cues, candidates = gather(where, fetches, past)
+        memory = F.grid_sample(state.memory, where.memory_grid, "bilinear", "border", False)
+        guide = F.grid_sample(state.guide, where.memory_grid, "nearest", "border", False)
+        cues, candidates = gather(where, fetches, memory, guide)
         light, history, memory = resolve(where, candidates, self.network(cues), frame)
         return light, State(history, memory, where.guide)

@@ -115,10 +115,13 @@ pub struct BufferPlan {
 
 /// The variant of a shader that suits the device.
 #[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the types say it all")]
 pub struct PipelinePlan {
+    /// The shader.
     pub shader: &'static Shader,
+    /// Its variant.
     pub variant: &'static Variant,
+    /// The value of its `override switches`, if it has that: specialisation constant 0 in the SPIR-V.
+    pub switches: u32,
 }
 
 /// The device memory of a context.
@@ -190,6 +193,11 @@ impl Plan {
 
     /// Adds the fastest variant of `P`'s shader that writes `formats`, one for each `#storage` directive.
     pub fn pipeline<P: Pass>(&mut self, formats: &[Format]) -> Result<Pipeline<P>> {
+        self.pipeline_with(formats, 0)
+    }
+
+    /// As [`pipeline`](Self::pipeline), with a value for the shader's `override switches`.
+    pub fn pipeline_with<P: Pass>(&mut self, formats: &[Format], switches: u32) -> Result<Pipeline<P>> {
         let shader = P::shader();
         // SPIR-V has a name for neither BGR order, so the variant that writes one writes the other.
         let compiled_as = |&format| if format == Format::Bgr10a2Unorm { Format::Bgra8Unorm } else { format };
@@ -199,7 +207,7 @@ impl Plan {
         };
         let variant = shader.variants.iter().find(suits);
         let variant = variant.ok_or_else(|| Error::Unsupported(format!("{} cannot write {formats:?}", shader.name)))?;
-        self.pipelines.push(PipelinePlan { shader, variant });
+        self.pipelines.push(PipelinePlan { shader, variant, switches });
         Ok(Pipeline { index: self.pipelines.len() - 1, pass: PhantomData })
     }
 

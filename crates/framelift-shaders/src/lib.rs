@@ -13,6 +13,9 @@
 //! | `#fast f16` | a further variant in which `real` is `f16`; elsewhere it is `f32` |
 //! | `#fast subgroups` | a further variant that may use subgroup operations |
 //! | `#if f16`, `#else`, `#endif` | lines for the variants with, and without, a fast path |
+//!
+//! A shader may also declare `override switches: u32;`: bits that are fixed when its pipeline is made, so that the driver
+//! removes the code that they turn off. They add no variant.
 
 mod reflect;
 mod rust;

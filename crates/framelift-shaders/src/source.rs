@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
+/// naga writes no specialisation constant, so a variable that starts as this number stands in until the SPIR-V is made.
+pub const SWITCHES_STAND_IN: u32 = 0x5717_c4e5;
+
 const FAST_PATHS: [&str; 2] = ["f16", "subgroups"];
 
 /// One choice of fast paths, and of a format for each `#storage` directive.
@@ -79,6 +82,10 @@ impl<'a> Source<'a> {
         for line in &self.lines {
             match line.text.split_whitespace().collect_vec()[..] {
                 ["#if", path] if FAST_PATHS.contains(&path) => conditions.push(has(path)),
+                ["override", "switches:", "u32;"] => {
+                    text += &format!("\nvar<private> switches = {SWITCHES_STAND_IN}u;");
+                    origins.push(*line);
+                }
                 ["#else"] => *conditions.last_mut().context("#else without #if")? ^= true,
                 ["#endif"] => drop(conditions.pop().context("#endif without #if")?),
                 [word, ..] if word.starts_with('#') => bail!("{}:{}: unknown directive", line.file, line.number),

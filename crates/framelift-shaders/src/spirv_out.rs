@@ -8,6 +8,7 @@ use naga::compact::{KeepUnused, compact};
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use crate::reflect::{Module, validator};
+use crate::source::SWITCHES_STAND_IN;
 
 const HEADER_WORDS: usize = 5;
 
@@ -24,7 +25,29 @@ pub fn write(module: Module<'_>) -> Result<Vec<u32>> {
         zero_initialize_workgroup_memory: ZeroInitializeWorkgroupMemoryMode::None,
         ..Default::default()
     };
-    tidy(&spv::write_vec(&ir, &validator().validate(&ir)?, &options, None)?)
+    Ok(specialize(tidy(&spv::write_vec(&ir, &validator().validate(&ir)?, &options, None)?)?))
+}
+
+/// Makes the stand-in for `switches` specialisation constant 0.
+fn specialize(mut words: Vec<u32>) -> Vec<u32> {
+    let opening = |op: Op| 4 << 16 | op as u32;
+    let (mut at, mut first_decoration) = (HEADER_WORDS, None);
+    while at < words.len() {
+        if words[at] & 0xffff == Op::Decorate as u32 {
+            first_decoration.get_or_insert(at);
+        }
+        if let Some(decorations) = first_decoration
+            && words[at] == opening(Op::Constant)
+            && words[at + 3] == SWITCHES_STAND_IN
+        {
+            (words[at], words[at + 3]) = (opening(Op::SpecConstant), 0);
+            let decoration = [opening(Op::Decorate), words[at + 2], Decoration::SpecId as u32, 0];
+            words.splice(decorations..decorations, decoration);
+            break;
+        }
+        at += (words[at] >> 16) as usize;
+    }
+    words
 }
 
 /// Drops what naga declares without need: layouts of types that no buffer holds, which Vulkan forbids in workgroup

@@ -66,7 +66,11 @@ impl Pipeline {
             let layout = Owned::new(device, doing, raw.create_pipeline_layout(&info, callbacks))?;
             let info = vk::ShaderModuleCreateInfo::default().code(plan.variant.spirv.get());
             let module = Owned::new(device, doing, raw.create_shader_module(&info, callbacks))?;
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+            let (entry, switches) = ([vk::SpecializationMapEntry::default().size(4)], plan.switches.to_ne_bytes());
+            let specialization = vk::SpecializationInfo::default().map_entries(&entry).data(&switches);
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(vk::ShaderStageFlags::COMPUTE)
+                .specialization_info(&specialization);
             let info =
                 vk::ComputePipelineCreateInfo::default().stage(stage.module(*module).name(c"main")).layout(*layout);
             let created = raw.create_compute_pipelines(device.0.options.pipeline_cache, &[info], callbacks);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use framelift_core::Format;
-use framelift_core::upscale::{UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
+use framelift_core::upscale::{Exposure, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
 use super::options::{GpuArgs, name_of, number_within};
@@ -48,6 +48,9 @@ pub struct Args {
     /// Contrast-adaptive sharpening, 0 to 1
     #[arg(long, default_value_t = 0.0, value_parser = number_within(0.0, 1.0))]
     sharpness: f32,
+    /// The exposure that the pictures will be shown with [default: measured in each frame]
+    #[arg(long, value_parser = number_within(1e-12, 1e12))]
+    exposure: Option<f32>,
     /// Ignore the sequence's reactive masks
     #[arg(long)]
     no_reactive: bool,
@@ -110,7 +113,11 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
         let guides = sequence.require(Plane::Depth).and_then(|()| sequence.require(Plane::Motion));
         guides.context("this model needs depth and motion, unlike `--model spatial`")?;
     }
-    let options = UpscaleOptions { sharpening: args.sharpness > 0.0, ..model.options(&sequence.manifest) };
+    let options = UpscaleOptions {
+        sharpening: args.sharpness > 0.0,
+        debug_views: args.debug_view.is_some(),
+        ..model.options(&sequence.manifest)
+    };
     let mut upscaler = Runner::<Upscaler>::new(gpu, &options)?;
     let output = gpu.texture(Format::Rgba16Float, options.display_size)?;
     let debug_view = args.debug_view.map(|view| match view {
@@ -122,7 +129,8 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
 
     let process = |index, frame: Frame<Pixels>| {
         let frame = upscale_frame(&frame.upload(gpu)?, &output);
-        let frame = UpscaleFrame { sharpness: args.sharpness, debug_view, ..frame };
+        let exposure = args.exposure.map_or(Exposure::Auto, Exposure::Value);
+        let frame = UpscaleFrame { sharpness: args.sharpness, exposure, debug_view, ..frame };
         upscaler.run(&frame).with_context(|| format!("frame {index} of {}", sequence.folder.display()))?;
         Ok(gpu.download(&output)?)
     };

@@ -1,4 +1,11 @@
-use crate::Camera;
+use std::fmt::Debug;
+
+use super::UpscaleOptions;
+use super::guides::Sizes;
+use crate::{Camera, Error, FormatSet, HostImage, Imports, Result, Size, View, ensure_within};
+
+/// Jitter stays within half a pixel; this leaves room for wider filters, and keeps positions exact.
+const MAX_JITTER_PX: f32 = 16.0;
 
 /// The factor that brings the scene's light to about 1 for white, as the host's tone mapper applies it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,7 +49,8 @@ pub struct UpscaleFrame<I> {
     pub output: I,
     /// Device depth, at render size. The temporal model needs it.
     pub depth: Option<I>,
-    /// From each pixel to where its surface was a frame ago, at render or display size. The temporal model needs it.
+    /// From each pixel to where its surface was a frame ago, at render or display size. The temporal model needs it,
+    /// or `camera` if nothing else moves.
     pub motion: Option<I>,
     /// How far the picture is shifted, in render pixels, with x right and y down.
     pub jitter: [f32; 2],
@@ -56,11 +64,11 @@ pub struct UpscaleFrame<I> {
     pub exposure: Exposure<I>,
     /// What the host has multiplied `color` by; the output has the same factor. The default is 1.
     pub pre_exposure: f32,
-    /// The camera. With it, a pixel whose motion is [`unwritten_motion`](Self::unwritten_motion) moves as still
-    /// scenery does.
+    /// The camera. With it, these move as still scenery does: the far plane where its motion is zero, and pixels
+    /// whose motion is not finite or is [`unwritten_motion`](Self::unwritten_motion).
     pub camera: Option<Camera>,
-    /// What `motion` holds where no surface wrote it: the value that the host clears it to. The default is `None`,
-    /// which takes every vector as it is.
+    /// What `motion` holds where no surface wrote it: the value that the host clears it to. Zero will do, unless
+    /// something moves with the camera.
     pub unwritten_motion: Option<[f32; 2]>,
     /// 1 where only this frame is to be trusted, as under particles; at render size.
     pub reactive: Option<I>,
@@ -101,5 +109,37 @@ impl<I> UpscaleFrame<I> {
             sharpness: 0.0,
             debug_view: None,
         }
+    }
+}
+
+impl<I: HostImage> UpscaleFrame<I> {
+    /// Refuses what the upscaler was not created for.
+    pub(super) fn check_against(&self, options: &UpscaleOptions) -> Result<()> {
+        ensure_within("sharpness", self.sharpness, 0.0..=1.0)?;
+        let refuse = |field, value: &dyn Debug, fix: &str| Err(Error::invalid(field, format_args!("{value:?}"), fix));
+        if self.sharpness > 0.0 && !options.sharpening {
+            return refuse("sharpness", &self.sharpness, "give 0, or create the upscaler with `sharpening`");
+        }
+        if self.debug_view.is_some() && !options.debug_views {
+            return refuse("debug_view", &self.debug_view, "give none, or create the upscaler with `debug_views`");
+        }
+        if self.checkerboard.is_some() != options.checkerboard {
+            let fix = "give it exactly when the upscaler was created with `checkerboard`";
+            return refuse("checkerboard", &self.checkerboard, fix);
+        }
+        Ok(())
+    }
+
+    /// Checks what every model reads: the colour and the jitter.
+    pub(super) fn import_color(&self, options: &UpscaleOptions, imports: &mut Imports<I>) -> Result<(View, Sizes)> {
+        if !self.jitter.iter().all(|shift| shift.abs() <= MAX_JITTER_PX) {
+            let fix = "give it in render pixels, as a rule from -0.5 to 0.5";
+            return Err(Error::invalid("jitter", format_args!("{:?}", self.jitter), fix));
+        }
+        let color = imports.input("color", &self.color, FormatSet::COLOR)?;
+        let packed = color.rect.size;
+        let render = Size::new(packed.width << u32::from(self.checkerboard.is_some()), packed.height);
+        render.ensure_within("color", options.max_render_size)?;
+        Ok((color, Sizes { packed, render, display: options.display_size }))
     }
 }

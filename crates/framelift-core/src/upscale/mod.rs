@@ -1,14 +1,19 @@
 //! Upscaling and anti-aliasing.
 
+mod exposure;
 mod frame;
+mod guides;
 mod options;
 mod picture;
 mod setup;
 mod sharpen;
+mod switches;
+mod temporal;
 mod upscaler;
 
 pub use frame::{Checkerboard, Exposure, UpscaleDebugView, UpscaleFrame};
 pub use options::{UpscaleModel, UpscaleOptions};
 pub use setup::{Preset, jitter, jitter_period, jittered_projection, mip_bias, render_size};
 pub use sharpen::{SharpenFrame, SharpenOptions, Sharpener};
+pub use temporal::UpscaleState;
 pub use upscaler::Upscaler;

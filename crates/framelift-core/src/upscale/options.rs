@@ -1,3 +1,4 @@
+use super::switches::Switches;
 use crate::{DepthRange, Format, Size};
 
 /// How an [`Upscaler`](super::Upscaler) makes its picture.
@@ -17,8 +18,7 @@ pub enum UpscaleModel {
 pub struct UpscaleOptions {
     /// The size of the output.
     pub display_size: Size,
-    /// The largest size that a frame is rendered at. The default is `display_size`; a smaller one saves memory only
-    /// with `checkerboard`.
+    /// The largest size that a frame is rendered at. The default is `display_size`, and costs nothing.
     pub max_render_size: Size,
     /// The model.
     pub model: UpscaleModel,
@@ -33,8 +33,10 @@ pub struct UpscaleOptions {
     pub alpha: bool,
     /// Lets frames ask for [`sharpness`](super::UpscaleFrame::sharpness), at the price of one display-size image.
     pub sharpening: bool,
-    /// Lets frames come as a [`checkerboard`](super::UpscaleFrame::checkerboard).
+    /// Every frame comes as a [`checkerboard`](super::UpscaleFrame::checkerboard).
     pub checkerboard: bool,
+    /// Lets frames ask for a [`debug_view`](super::UpscaleFrame::debug_view), at a small cost in time.
+    pub debug_views: bool,
 }
 
 impl UpscaleOptions {
@@ -50,6 +52,12 @@ impl UpscaleOptions {
             alpha: false,
             sharpening: false,
             checkerboard: false,
+            debug_views: false,
         }
+    }
+
+    pub(super) fn switches(&self) -> Switches {
+        let Self { srgb_encoded, alpha, checkerboard, debug_views, .. } = *self;
+        Switches { srgb_encoded, keeps_alpha: alpha, checkerboard, debug_views }
     }
 }

@@ -29,22 +29,11 @@ impl From<crate::Target> for Region {
     }
 }
 
-/// How the numbers in a picture's images are to be taken.
-#[derive(Clone, Copy, Debug)]
-pub struct Encoding {
-    pub srgb: bool,
-    pub alpha: bool,
-}
-
-impl Encoding {
-    pub fn picture(self, color: Region, output: Region) -> Picture {
-        Picture {
-            color_origin: color.rect.origin(),
-            color_size: color.rect.size.to_i32(),
-            output_origin: output.rect.origin(),
-            display_size: output.rect.size.to_i32(),
-            srgb_encoded: self.srgb.into(),
-            keeps_alpha: self.alpha.into(),
-        }
+pub fn picture(color: Region, output: Region) -> Picture {
+    Picture {
+        color_origin: color.rect.origin(),
+        color_size: color.rect.size.to_i32(),
+        output_origin: output.rect.origin(),
+        display_size: output.rect.size.to_i32(),
     }
 }

@@ -1,6 +1,7 @@
 //! Contrast-adaptive sharpening.
 
-use super::picture::{Encoding, Region};
+use super::picture::{Region, picture};
+use super::switches::Switches;
 use crate::shaders::upscale_sharpen as shader;
 use crate::{
     Capabilities, Effect, Format, FormatSet, HostImage, Imports, Output, Pipeline, Plan, Recording, Result, Size,
@@ -48,12 +49,12 @@ pub struct Sharpener {
 pub(super) struct SharpenPass(Pipeline<shader::Pass>);
 
 impl SharpenPass {
-    pub fn new(output: &Output, plan: &mut Plan) -> Result<Self> {
-        plan.pipeline(&[output.storage_format()]).map(Self)
+    pub fn new(output: &Output, switches: Switches, plan: &mut Plan) -> Result<Self> {
+        plan.pipeline_with(&[output.storage_format()], switches.bits()).map(Self)
     }
 
-    pub fn record(&self, encoding: Encoding, color: Region, output: Region, strength: f32, recording: &mut Recording) {
-        let (picture, constants) = (encoding.picture(color, output), shader::Constants { strength });
+    pub fn record(&self, color: Region, output: Region, strength: f32, recording: &mut Recording) {
+        let (picture, constants) = (picture(color, output), shader::Constants { strength });
         let pass = shader::Pass { picture, constants, color: color.image, output: output.image };
         recording.cover(self.0, output.rect.size, pass);
     }
@@ -68,7 +69,8 @@ impl Effect for Sharpener {
     fn new(options: &SharpenOptions, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
         options.max_size.ensure_within("max_size", capabilities.max_size)?;
         let output = Output::new(options.output_format, options.max_size, capabilities, plan)?;
-        Ok(Self { options: *options, pass: SharpenPass::new(&output, plan)?, output })
+        let switches = Switches { srgb_encoded: options.srgb_encoded, keeps_alpha: true, ..Default::default() };
+        Ok(Self { options: *options, pass: SharpenPass::new(&output, switches, plan)?, output })
     }
 
     fn record<I: HostImage>(
@@ -83,8 +85,7 @@ impl Effect for Sharpener {
         color.rect.size.ensure_within("color", self.options.max_size)?;
         let target = self.output.target("output", &frame.output, imports)?;
         target.host.sized("output", &[("the size of color", color.rect.size)])?;
-        let encoding = Encoding { srgb: self.options.srgb_encoded, alpha: true };
-        self.pass.record(encoding, color.into(), target.into(), frame.sharpness, recording);
+        self.pass.record(color.into(), target.into(), frame.sharpness, recording);
         self.output.finish(&target, recording);
         Ok(())
     }

@@ -21,21 +21,33 @@ fn kernel(distance_squared: f32) -> f32 {
     return (1.0 - distance_squared) * window_squared * window_squared;
 }
 
-@compute @workgroup_size(16, 8)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let position = (vec2f(id.xy) + 0.5) * constants.render_per_display + constants.jitter - 0.5;
-    let corner = vec2i(floor(position)) - 1;
-    let offset = fract(position) + 1.0;
+const GROUP_SIDE = 16;
+// At ratio 1, the group's pixels and the kernel's reach.
+const TILE_SIDE = GROUP_SIDE + 4;
 
+var<workgroup> tile: array<vec4f, TILE_SIDE * TILE_SIDE>;
+
+@compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let first_pixel = vec2i(group.xy) * GROUP_SIDE;
+    let first_position = (vec2f(first_pixel) + 0.5) * constants.render_per_display + constants.jitter - 0.5;
+    let tile_size = vec2i(ceil((GROUP_SIDE - 1) * constants.render_per_display)) + 4;
+    for (var y = i32(local.y); y < tile_size.y; y += GROUP_SIDE) {
+        for (var x = i32(local.x); x < tile_size.x; x += GROUP_SIDE) {
+            let texel = load_color(vec2i(floor(first_position)) - 1 + vec2(x, y));
+            tile[y * TILE_SIDE + x] = vec4(sqrt(texel.rgb), texel.a);
+        }
+    }
+    workgroupBarrier();
+
+    let position = fract(first_position) + vec2f(local.xy) * constants.render_per_display;
+    let corner = min(vec2i(position), tile_size - 4);
+    let offset = position - vec2f(corner) + 1.0;
     var taps: array<vec4f, 16>;
     var luma: array<f32, 16>;
     for (var i = 0; i < 16; i++) {
-        // The corners are past the kernel's reach.
-        if i != 0 && i != 3 && i != 12 && i != 15 {
-            let texel = load_color(corner + vec2(i % 4, i / 4));
-            taps[i] = vec4(sqrt(texel.rgb), texel.a);
-            luma[i] = taps[i].r + 2.0 * taps[i].g + taps[i].b;
-        }
+        taps[i] = tile[(corner.y + i / 4) * TILE_SIDE + corner.x + i % 4];
+        luma[i] = taps[i].r + 2.0 * taps[i].g + taps[i].b;
     }
 
     var tensor = vec3(0.0);
@@ -54,6 +66,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec4(0.0);
     var total = 0.0;
     for (var i = 0; i < 16; i++) {
+        // The corners are past the kernel's reach.
         if i != 0 && i != 3 && i != 12 && i != 15 {
             let to_tap = vec2f(vec2(i % 4, i / 4)) - offset;
             let weight = kernel(dot(metric, to_tap.xxy * to_tap.xyy));
@@ -65,5 +78,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let low = min(min(taps[5], taps[6]), min(taps[9], taps[10]));
     let high = max(max(taps[5], taps[6]), max(taps[9], taps[10]));
     let result = clamp(sum / total, low, high);
-    store_output(vec2i(id.xy), result.rgb * result.rgb, result.a);
+    store_output(first_pixel + vec2i(local.xy), result.rgb * result.rgb, result.a);
 }

@@ -1,0 +1,125 @@
+//! The temporal model: its history, and its two passes.
+
+use glam::Vec2;
+
+use super::exposure::ExposurePass;
+use super::guides::{BoundGuides, Earlier, Sizes};
+use super::picture::{Region, picture};
+use super::{Checkerboard, UpscaleFrame, UpscaleOptions};
+use crate::shaders::{upscale_temporal as shader, upscale_temporal_frame::Constants};
+use crate::{
+    Capabilities, Format, FormatSet, HostImage, Image, Imports, PingPong, Pipeline, Plan, Recording, Result, View,
+};
+
+/// What a transparent surface counts for, where a reactive one counts for 1: some of what it shows does follow motion.
+const TRANSPARENCY_WEIGHT: f32 = 0.6;
+
+/// What an [`Upscaler`](super::Upscaler) carries from frame to frame on the CPU.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct UpscaleState {
+    turn: u32,
+    /// `None` before the first frame.
+    earlier: Option<Earlier>,
+}
+
+#[derive(Debug)]
+pub struct Temporal {
+    options: UpscaleOptions,
+    exposure: ExposurePass,
+    pipeline: Pipeline<shader::Pass>,
+    history: PingPong<Image>,
+    guide: PingPong<Image>,
+    memory: PingPong<Image>,
+}
+
+impl Temporal {
+    pub fn new(
+        options: &UpscaleOptions,
+        written: Format,
+        capabilities: &Capabilities,
+        plan: &mut Plan,
+    ) -> Result<Self> {
+        let compact = if options.alpha { Format::Rgba16Float } else { Format::Rgb10a2Unorm };
+        let history_format = capabilities.storable(compact, Format::Rgba16Float);
+        let quads = options.display_size.div_ceil(2);
+        Ok(Self {
+            options: *options,
+            exposure: ExposurePass::new(options.switches(), plan)?,
+            pipeline: plan.pipeline_with(&[history_format, written], options.switches().bits())?,
+            history: plan.ping_pong("history", history_format, options.display_size),
+            guide: plan.ping_pong("guide", Format::R32Uint, quads),
+            memory: plan.ping_pong("memory", Format::Rgba8Snorm, quads),
+        })
+    }
+
+    pub fn record<I: HostImage>(
+        &self,
+        state: &mut UpscaleState,
+        frame: &UpscaleFrame<I>,
+        (color, sizes): (View, Sizes),
+        output: Region,
+        imports: &mut Imports<I>,
+        recording: &mut Recording,
+    ) -> Result<()> {
+        let reset = frame.reset || state.earlier.is_none();
+        let guides =
+            BoundGuides::new(frame, sizes, self.options.depth, state.earlier.get_or_insert_default(), imports)?;
+        let mut mask = |field, image: &Option<I>| match image {
+            Some(image) => {
+                imports.input(field, image, FormatSet::SCALAR)?.sized(field, &[("the size of color", sizes.packed)])
+            }
+            // The shader must bind something.
+            None => Ok(color),
+        };
+        let (reactive, transparency) = (mask("reactive", &frame.reactive)?, mask("transparency", &frame.transparency)?);
+        self.exposure.record(frame, color.into(), reset, imports, recording)?;
+
+        let (render, display) = (Vec2::from(sizes.render.to_f32()), Vec2::from(sizes.display.to_f32()));
+        let (quads, turn) = (sizes.display.div_ceil(2), state.turn);
+        let [group_width, group_height, _] = shader::SHADER.workgroup_size.map(|threads| threads as f32);
+        // From the first quad's centre to the last one's, and a sample more on each side.
+        let tile_size = (2.0 * (Vec2::new(group_width, group_height) - 1.0) * (render / display)).ceil() + 3.0;
+        let constants = Constants {
+            render_size: sizes.render.to_i32(),
+            tile_size: tile_size.as_ivec2().into(),
+            render_per_display: (render / display).into(),
+            display_per_render: (display / render).into(),
+            history_texel: display.recip().into(),
+            memory_texel: quads.to_f32().map(|side| 0.5 / side),
+            color_texel: color.image_size.to_f32().map(f32::recip),
+            reactive_origin: reactive.rect.origin(),
+            transparency_origin: transparency.rect.origin(),
+            mask_weights: [
+                frame.reactive.is_some().into(),
+                TRANSPARENCY_WEIGHT * f32::from(frame.transparency.is_some()),
+            ],
+            history_limit: if reset { [0.0; 2] } else { display.into() },
+            inverse_tile_width: tile_size.x.recip(),
+            inverse_pre_exposure: frame.pre_exposure.recip(),
+            turn,
+            checkerboard_parity: (frame.checkerboard == Some(Checkerboard::Odd)).into(),
+            debug_view: frame.debug_view.map_or(0, |view| view as u32 + 1),
+        };
+        let pass = shader::Pass {
+            constants,
+            picture: picture(color.into(), output),
+            guides: guides.constants,
+            exposure: self.exposure.state,
+            color: color.image,
+            depth: guides.depth,
+            motion: guides.motion,
+            reactive: reactive.image,
+            transparency: transparency.image,
+            history: self.history.previous(turn),
+            guide: self.guide.previous(turn),
+            memory: self.memory.previous(turn),
+            next_history: self.history.current(turn),
+            next_guide: self.guide.current(turn),
+            next_memory: self.memory.current(turn),
+            output: output.image,
+        };
+        recording.cover(self.pipeline, quads, pass);
+        state.turn = turn.wrapping_add(1);
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+// Converts each sample that a workgroup needs once, into workgroup memory, and finds each quad's samples there.
+
+const GROUP = vec2u(16, 8);
+// Enough for ratio 1, and within the 16 KiB that every device has.
+const TILE_CAPACITY = (2 * GROUP.x + 1) * (2 * GROUP.y + 1);
+
+var<workgroup> tile_red_green: array<vec2f, TILE_CAPACITY>;
+var<workgroup> tile_blue: array<f32, TILE_CAPACITY>;
+// The bits of nearness, which sort as it does, and motion as two half floats.
+var<workgroup> tile_surfaces: array<vec2u, TILE_CAPACITY>;
+// The sample's code minus that of history at its position, and its luma, as four half floats.
+var<workgroup> tile_residuals: array<vec2u, TILE_CAPACITY>;
+
+struct Tile {
+    first_sample: vec2i,
+    // Where the first quad's centre lies, in samples from the first.
+    first_center: vec2f,
+}
+
+// A quad is mirrored so that its centre sample lies right of and below its centre. Its pixels count 0 to 3 in rows.
+struct Quad {
+    place: vec2i,
+    // The direction on the screen of the quad's own right and down.
+    sign: vec2i,
+    // From its centre to its centre sample, in render pixels.
+    offset: vec2f,
+    center_sample: vec2i,
+    // The centre sample in the tile, and the steps from it to the right and down.
+    index: i32,
+    steps: vec2i,
+}
+
+fn place_tile(group: vec2u) -> Tile {
+    let center = vec2f(2u * GROUP * group + 1u) * constants.render_per_display + guides.jitter - 0.5;
+    let first = floor(center + 0.5) - 1.0;
+    return Tile(vec2i(first), center - first);
+}
+
+fn place_quad(tile: Tile, group: vec2u, local: vec2u) -> Quad {
+    let center = tile.first_center + vec2f(2u * local) * constants.render_per_display;
+    let nearest = clamp(vec2i(center + 0.5), vec2(1), constants.tile_size - 2);
+    let to_sample = vec2f(nearest) - center;
+    let sign = select(vec2(1), vec2(-1), to_sample < vec2(0.0));
+    let width = constants.tile_size.x;
+    let place = vec2i(GROUP * group + local);
+    return Quad(place, sign, abs(to_sample), tile.first_sample + nearest, nearest.y * width + nearest.x, sign * vec2(1, width));
+}
+
+fn inside_render(pixel: vec2i) -> vec2i {
+    return clamp(pixel, vec2(0), constants.render_size - 1);
+}
+
+// A pixel that a checkerboard leaves out: history, as far as its four neighbours bear it out.
+fn fill_gap(pixel: vec2i, remembered: vec3f, valid: bool) -> vec3f {
+    // At an edge, the neighbour on the other side stands in: clamping would land on a gap.
+    let before = abs(pixel - 1);
+    let after = constants.render_size - 1 - abs(constants.render_size - 2 - pixel);
+    let left = load_color(packed(vec2(before.x, pixel.y))).rgb;
+    let right = load_color(packed(vec2(after.x, pixel.y))).rgb;
+    let up = load_color(packed(vec2(pixel.x, before.y))).rgb;
+    let down = load_color(packed(vec2(pixel.x, after.y))).rgb;
+    let guess = select(0.25 * (left + right + up + down), light_of_tone(tone_of_code(remembered)) / gain(), valid);
+    return clamp(guess, min(min(left, right), min(up, down)), max(max(left, right), max(up, down)));
+}
+
+// One sample as the host stores it.
+struct Stored {
+    pixel: vec2i,
+    color: vec4f,
+    guides: vec3f,
+}
+
+fn load_sample(tile: Tile, index: i32) -> Stored {
+    let row = i32((f32(index) + 0.5) * constants.inverse_tile_width);
+    let pixel = inside_render(tile.first_sample + vec2(index - row * constants.tile_size.x, row));
+    return Stored(pixel, textureLoad(color, picture.color_origin + packed(pixel), 0), load_guides(pixel));
+}
+
+fn fill_tile(tile: Tile, thread: u32) {
+    const THREADS = i32(GROUP.x * GROUP.y);
+    let count = constants.tile_size.x * constants.tile_size.y;
+    var next = load_sample(tile, i32(thread));
+    for (var index = i32(thread); index < count; index += THREADS) {
+        // The next sample's loads travel while this one is worked on.
+        let stored = next;
+        if index + THREADS < count {
+            next = load_sample(tile, index + THREADS);
+        }
+        let pixel = stored.pixel;
+        let surface = decode_guides(pixel, stored.guides);
+        let was_px = (sample_position(pixel) + surface.motion_render_px) * constants.display_per_render;
+        let remembered = fetch_history(was_px * constants.history_texel).rgb;
+        var light = decode(stored.color).rgb;
+        if checkerboard() && ((pixel.x + pixel.y) & 1) != constants.checkerboard_parity {
+            light = fill_gap(pixel, remembered, has_history(was_px));
+        }
+        light = min(light * gain(), vec3(MAX_LIGHT));
+        let tone = tone_of_light(light);
+        let code = code_of_root(sqrt(light));
+        let residual = select(vec3(0.0), code - remembered, has_history(was_px));
+        tile_red_green[index] = tone.rg;
+        tile_blue[index] = tone.b;
+        tile_surfaces[index] = vec2(bitcast<u32>(surface.nearness), pack2x16float(surface.motion_render_px));
+        tile_residuals[index] = vec2(pack2x16float(residual.rg), pack2x16float(vec2(residual.b, dot(code, vec3(0.25, 0.5, 0.25)))));
+    }
+}
+
+fn tile_tone(index: i32) -> vec3f {
+    return vec3(tile_red_green[index], tile_blue[index]);
+}
+
+fn halves(bits: u32) -> vec2<real> {
+#if f16
+    return bitcast<vec2<f16>>(bits);
+#else
+    return unpack2x16float(bits);
+#endif
+}
+
+fn tile_residual(index: i32) -> vec4<real> {
+    let stored = tile_residuals[index];
+    return vec4(halves(stored.x), halves(stored.y));
+}
+
+// -0.5 or 0.5 on each axis.
+fn pixel_side(pixel: i32) -> vec2f {
+    return vec2f(vec2(pixel & 1, pixel >> 1)) - 0.5;
+}
+
+// From the centre sample to a pixel, in render pixels along the quad's own axes.
+fn to_pixel(quad: Quad, pixel: i32) -> vec2f {
+    return pixel_side(pixel) * constants.render_per_display - quad.offset;
+}
+
+fn pixel_position(quad: Quad, pixel: i32) -> vec2f {
+    return vec2f(2 * quad.place + 1) + vec2f(quad.sign) * pixel_side(pixel);
+}
+
+// Takes a value for each pixel from the screen's order to the quad's, or back.
+fn mirror(values: vec4<real>, quad: Quad) -> vec4<real> {
+    let across = select(values, values.yxwz, quad.sign.x < 0);
+    return select(across, across.zwxy, quad.sign.y < 0);
+}
