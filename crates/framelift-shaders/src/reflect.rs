@@ -6,7 +6,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ArraySize, Handle, ImageClass, ResourceBinding, ScalarKind, StorageAccess, Type, TypeInner};
 
 use crate::rust::{Field, Modules};
-use crate::source::Expanded;
+use crate::source::{Expanded, SWITCHES_STAND_IN};
 
 #[derive(Clone)]
 pub struct Binding {
@@ -103,6 +103,7 @@ impl<'a> Module<'a> {
         for (span, ResourceBinding { binding, .. }) in bound.sorted_by_key(|(span, _)| span.start).rev() {
             text.insert_str(span.start, &format!("@group(0) @binding({binding}) "));
         }
+        let text = text.replace(&format!("var<private> switches = {SWITCHES_STAND_IN}u;"), "override switches: u32;");
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).join("\n")
     }
 

@@ -32,7 +32,7 @@ fn binding_type(binding: &Binding, variant: &Variant) -> BindingType {
 }
 
 impl Pipeline {
-    pub fn new(device: &wgpu::Device, &PipelinePlan { shader, variant }: &PipelinePlan) -> Self {
+    pub fn new(device: &wgpu::Device, &PipelinePlan { shader, variant, switches }: &PipelinePlan) -> Self {
         let label = Some(shader.name);
         let entries = shader.bindings.iter().map(|binding| wgpu::BindGroupLayoutEntry {
             binding: binding.number,
@@ -47,6 +47,8 @@ impl Pipeline {
         // SAFETY: the shaders clamp every index that comes from pixel data, and their loops are bounded. The Vulkan
         // back end runs them with no checks either.
         let module = unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
+        // WebGPU refuses a value for an override that the shader lacks.
+        let constants = variant.wgsl.contains("override switches").then_some(("switches", f64::from(switches)));
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&whole)),
@@ -54,7 +56,7 @@ impl Pipeline {
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: false,
-                ..Default::default()
+                constants: constants.as_slice(),
             },
             cache: None,
         });

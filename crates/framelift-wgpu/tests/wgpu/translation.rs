@@ -1,6 +1,7 @@
 //! Every shader must survive the ways to Metal and Direct3D 12, and fit WebGPU's default limits.
 
 use framelift_core::shader::{BindingKind, Shader, Variant};
+use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
@@ -12,7 +13,9 @@ fn variants() -> impl Iterator<Item = (&'static Shader, &'static Variant, Module
         let module =
             naga::front::wgsl::parse_str(variant.wgsl).unwrap_or_else(|error| panic!("{}: {error}", shader.name));
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
-        (shader, variant, module, info)
+        let switches = module.overrides.iter().map(|_| ("switches".to_owned(), 0.0)).collect();
+        let (module, info) = process_overrides(&module, &info, None, &switches).unwrap();
+        (shader, variant, module.into_owned(), info.into_owned())
     })
 }
 
