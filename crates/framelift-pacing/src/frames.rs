@@ -4,8 +4,15 @@ use std::fmt;
 
 use arrayvec::ArrayVec;
 
+use crate::{Error, SECOND_NS};
+
 /// The most frames generated for one pair: enough to take 15 frames a second to 240.
 pub const MAX_SAMPLES: usize = 16;
+
+/// Times stay below this, so that sums and differences of them fit an `i64`.
+pub(crate) const TIME_LIMIT_NS: u64 = 1 << 62;
+/// No frame takes this long to render, so times further apart come from two clocks.
+const SAME_CLOCK_NS: u64 = 60 * SECOND_NS as u64;
 
 /// A frame that the host rendered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +29,25 @@ impl SourceFrame {
     /// A frame that continues the last one.
     pub const fn new(id: u64, time_ns: u64) -> Self {
         Self { id, time_ns, reset: false }
+    }
+
+    /// The checks of [`submit`](crate::Scheduler::submit), for a frame that follows `last`.
+    pub fn validate(self, last: Option<Self>, arrival_ns: u64) -> Result<(), Error> {
+        for (field, value) in [("time_ns", self.time_ns), ("arrival_ns", arrival_ns)] {
+            if !(1..TIME_LIMIT_NS).contains(&value) {
+                return Err(Error::InvalidTime { field, value });
+            }
+        }
+        if self.time_ns.abs_diff(arrival_ns) > SAME_CLOCK_NS {
+            return Err(Error::DifferentClocks { time_ns: self.time_ns, arrival_ns });
+        }
+        let Some(last) = last else { return Ok(()) };
+        for (field, value, last) in [("id", self.id, last.id), ("time_ns", self.time_ns, last.time_ns)] {
+            if value <= last {
+                return Err(Error::NotIncreasing { field, value, last });
+            }
+        }
+        Ok(())
     }
 }
 

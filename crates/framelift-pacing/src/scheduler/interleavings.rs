@@ -68,6 +68,6 @@ fn switching_off_during_a_request_and_feedback_loses_no_real_frame() {
         settings.join().unwrap().unwrap();
         worker.join().unwrap();
         assert!(matches!(decision, Decision::Present(present) if present.picture == Picture::Real { frame: 2 }));
-        assert_eq!(scheduler.oldest_frame_in_use(), 2);
+        assert!(!scheduler.is_in_use(1) && scheduler.is_in_use(2));
     });
 }

@@ -19,11 +19,9 @@ use std::sync::{Mutex, MutexGuard};
 #[cfg(test)]
 use loom::sync::{Mutex, MutexGuard};
 
+use crate::frames::TIME_LIMIT_NS;
 use crate::{Config, Decision, Display, Error, Outcome, Present, SourceFrame, Stats, Submission};
 use state::State;
-
-/// Times stay below this, so that sums and differences of them fit an `i64`.
-const TIME_LIMIT_NS: u64 = 1 << 62;
 
 fn signed(time_ns: u64) -> i64 {
     time_ns.min(TIME_LIMIT_NS) as i64
@@ -111,9 +109,10 @@ impl Scheduler {
         self.state().next_frame_start_ns().map_or(now_ns, |start_ns| unsigned(start_ns).max(now_ns))
     }
 
-    /// Source frames and requests with a lower id will not be asked for again, so their images can be reused.
-    pub fn oldest_frame_in_use(&self) -> u64 {
-        self.state().oldest_frame_in_use()
+    /// Whether a source frame, or what was generated for it, may still be asked for. Once it is not, it never is
+    /// again, and its images can be reused.
+    pub fn is_in_use(&self, frame: u64) -> bool {
+        self.state().is_in_use(frame)
     }
 
     /// Drops every planned present and starts history afresh, as after a swapchain is lost.

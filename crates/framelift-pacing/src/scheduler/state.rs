@@ -6,7 +6,7 @@ use super::plan::{Pair, Plan, Planner, shortest_spacing_ns};
 use super::screen::{Screen, Sent};
 use super::tally::Tally;
 use super::timeline::{Entry, Next, Role, Timeline};
-use super::{TIME_LIMIT_NS, signed, unsigned};
+use super::{signed, unsigned};
 use crate::{
     Bypass, Config, Decision, Display, Error, Mode, Outcome, Picture, Policy, Present, Queueing, Request, SECOND_NS,
     Sample, SourceFrame, Stats, Submission, period_ns,
@@ -14,8 +14,6 @@ use crate::{
 
 /// Frames further apart than this are a pause, not motion.
 const LONGEST_PAIR_NS: i64 = SECOND_NS;
-/// No frame takes this long to render, so times further apart come from two clocks.
-const SAME_CLOCK_NS: u64 = 60 * SECOND_NS as u64;
 /// Having stepped aside for the source's rate, generation resumes this far inside the limit, so that it does not flap.
 const RESUME_MARGIN: f64 = 1.04;
 /// Positions stay this far inside the pair, so that they are still inside it as `f32`.
@@ -72,27 +70,8 @@ impl State {
         self.flushed = true;
     }
 
-    fn validate(&self, frame: SourceFrame, arrival_ns: u64) -> Result<(), Error> {
-        for (field, value) in [("time_ns", frame.time_ns), ("arrival_ns", arrival_ns)] {
-            if !(1..TIME_LIMIT_NS).contains(&value) {
-                return Err(Error::InvalidTime { field, value });
-            }
-        }
-        if frame.time_ns.abs_diff(arrival_ns) > SAME_CLOCK_NS {
-            return Err(Error::DifferentClocks { time_ns: frame.time_ns, arrival_ns });
-        }
-        let Some(newest) = self.newest else { return Ok(()) };
-        for (field, value, last) in [("id", frame.id, newest.id), ("time_ns", frame.time_ns, unsigned(newest.time_ns))]
-        {
-            if value <= last {
-                return Err(Error::NotIncreasing { field, value, last });
-            }
-        }
-        Ok(())
-    }
-
     pub fn submit(&mut self, frame: SourceFrame, arrival_ns: u64) -> Result<Submission, Error> {
-        self.validate(frame, arrival_ns)?;
+        frame.validate(self.newest.map(|newest| SourceFrame::new(newest.id, unsigned(newest.time_ns))), arrival_ns)?;
         let (newer_ns, arrival_ns) = (signed(frame.time_ns), signed(arrival_ns));
         let pair = Pair { older_ns: self.newest.map_or(0, |newest| newest.time_ns), newer_ns, arrival_ns };
         let bypass = self.observe(frame, &pair);
@@ -292,14 +271,11 @@ impl State {
         Some(display_ns.max(cap_ns).max(gpu_ns))
     }
 
-    pub fn oldest_frame_in_use(&self) -> u64 {
+    pub fn is_in_use(&self, frame: u64) -> bool {
         // The newest frame is half of the next pair, and a running request reads both halves of its own.
-        let running = self.health.job.map(|job| job.frame - 1);
-        [self.timeline.oldest_frame(), running, self.newest.map(|newest| newest.id)]
-            .into_iter()
-            .flatten()
-            .min()
-            .unwrap_or(0)
+        self.newest.is_some_and(|newest| newest.id == frame)
+            || self.health.job.is_some_and(|job| job.frame == frame || job.frame - 1 == frame)
+            || self.timeline.holds(frame)
     }
 
     pub fn stats(&self) -> Stats {

@@ -84,8 +84,8 @@ impl Timeline {
         }
     }
 
-    pub fn oldest_frame(&self) -> Option<u64> {
-        self.last_presented.as_ref().or(self.entries.front()).map(|entry| entry.picture.frame())
+    pub fn holds(&self, frame: u64) -> bool {
+        self.last_presented.iter().chain(&self.entries).any(|entry| entry.picture.frame() == frame)
     }
 
     pub fn clear(&mut self, tally: &mut Tally) {

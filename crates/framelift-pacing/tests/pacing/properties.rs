@@ -61,7 +61,8 @@ struct Host {
     running: Option<Request>,
     failed: Vec<u64>,
     samples: u64,
-    released_below: u64,
+    /// The frames that the host still has images of.
+    kept: Vec<u64>,
     last: Option<Present>,
     unreported: Vec<Present>,
 }
@@ -71,9 +72,10 @@ impl Host {
         let older = self.newest;
         let time_ns = (self.now_ns - latency_ns).max(older.time_ns + 1);
         self.newest = SourceFrame { id: older.id + id_step, time_ns, reset };
+        self.kept.push(self.newest.id);
         let Some(request) = self.scheduler.submit(self.newest, self.now_ns).unwrap().request() else { return };
         assert!(self.running.is_none(), "two requests in flight");
-        assert!(id_step == 1 && !reset && older.id >= self.released_below);
+        assert!(id_step == 1 && !reset && self.kept.contains(&older.id));
         assert!((1..=self.scheduler.config().max_samples).contains(&request.samples.len()));
         for sample in &request.samples {
             assert!(sample.position > 0.0 && sample.position < 1.0, "extrapolated");
@@ -104,7 +106,7 @@ impl Host {
                 }
                 Decision::Idle => return None,
             };
-            assert!(present.picture.frame() >= self.released_below, "a released image was asked for");
+            assert!(self.kept.contains(&present.picture.frame()), "a released image was asked for");
             assert!(present.picture.is_real() || !self.failed.contains(&present.picture.frame()));
             if let Some(last) = self.last {
                 assert!(present.time_ns >= last.time_ns, "content went back");
@@ -131,9 +133,7 @@ impl Host {
             Call::SetDisplay(display) => self.scheduler.set_display(display).unwrap(),
             Call::Flush => self.scheduler.flush(),
         }
-        let oldest = self.scheduler.oldest_frame_in_use();
-        assert!(oldest >= self.released_below);
-        self.released_below = oldest;
+        self.kept.retain(|&frame| self.scheduler.is_in_use(frame));
     }
 }
 
@@ -149,7 +149,7 @@ proptest! {
             running: None,
             failed: Vec::new(),
             samples: 0,
-            released_below: 0,
+            kept: Vec::new(),
             last: None,
             unreported: Vec::new(),
         };
