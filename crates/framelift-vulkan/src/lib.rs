@@ -11,7 +11,9 @@ mod in_flight;
 pub mod objects;
 mod pipelines;
 mod play;
+pub mod presenter;
 mod resources;
+pub mod stream;
 
 pub use allocator::{Allocation, AllocationRequest, Allocator};
 pub use ash;

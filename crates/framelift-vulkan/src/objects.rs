@@ -58,6 +58,26 @@ impl<T: Destroy> Owned<T> {
     }
 }
 
+impl Owned<vk::Semaphore> {
+    /// Creates a binary semaphore.
+    pub fn binary(device: &Device) -> Result<Self> {
+        // SAFETY: the default is valid.
+        let created = unsafe { device.raw().create_semaphore(&Default::default(), device.callbacks()) };
+        Self::new(device, "creating a semaphore", created)
+    }
+
+    /// Creates a timeline semaphore at 0.
+    ///
+    /// # Safety
+    /// The device has `timelineSemaphore` enabled.
+    pub unsafe fn timeline(device: &Device) -> Result<Self> {
+        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: the caller's promise.
+        Self::new(device, "creating a semaphore", unsafe { device.raw().create_semaphore(&info, device.callbacks()) })
+    }
+}
+
 impl<T: Destroy> Deref for Owned<T> {
     type Target = T;
     fn deref(&self) -> &T {

@@ -1,5 +1,10 @@
+use std::sync::Arc;
+
 use ash::vk;
+use framelift_core::stream::Session;
 use framelift_core::{Error, FastPaths, Result};
+use framelift_vulkan::presenter::{Feedback, FeedbackFeatures};
+use framelift_vulkan::stream::{Queue, QueueLock, QueueOptions};
 use framelift_vulkan::{Device, DeviceOptions, Features, error};
 
 use super::Instance;
@@ -15,6 +20,8 @@ pub struct Host {
     pub queue_family: u32,
     /// The optional features that it has enabled.
     pub enabled: Features,
+    /// The present feedback that it has enabled.
+    pub feedback: Feedback,
     /// Its name and abilities.
     pub info: DeviceInfo,
     /// Its instance.
@@ -24,7 +31,16 @@ pub struct Host {
 impl Host {
     /// Creates an instance, and the device that `options` asks for.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        let instance = Instance::new(options.validation)?;
+        Self::create(Instance::new(options.validation)?, options, None)
+    }
+
+    /// Creates a device for streams and a presenter: with a graphics queue, swapchains, timeline semaphores, and the
+    /// best of the `allowed` kinds of feedback that it has.
+    pub fn presenting(instance: Instance, options: &GpuOptions, allowed: &[Feedback]) -> Result<Self> {
+        Self::create(instance, options, Some(allowed))
+    }
+
+    fn create(instance: Instance, options: &GpuOptions, presenting: Option<&[Feedback]>) -> Result<Self> {
         let mut devices = instance.devices()?;
         let chosen = DeviceInfo::choose(devices.iter().map(|(_, info)| info), options.device.as_deref())?;
         let (physical_device, mut info) = devices.swap_remove(chosen);
@@ -45,19 +61,29 @@ impl Host {
             let with_compute =
                 (0..).zip(families).filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
             let (queue_family, _) = with_compute
-                .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+                .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS) != presenting.is_some())
                 .ok_or_else(|| Error::Unsupported(format!("{} has no compute queue", info.name)))?;
             let queues =
                 [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
             let (mut core, mut vulkan12) = Default::default();
             enabled.enable(&mut core, &mut vulkan12);
             let create = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&core);
+            let (mut feedback, mut extensions, mut room) = (Feedback::None, Vec::new(), FeedbackFeatures::default());
+            if let Some(allowed) = presenting {
+                let available = Feedback::available(&instance.raw, physical_device);
+                feedback = available.into_iter().find(|kind| allowed.contains(kind)).unwrap_or_default();
+                extensions
+                    .extend([ash::khr::swapchain::NAME].iter().chain(feedback.extensions()).map(|name| name.as_ptr()));
+                vulkan12.timeline_semaphore = vk::TRUE;
+            }
+            let create = feedback.enable(create.enabled_extension_names(&extensions), &mut room);
             let raw = instance.raw.create_device(physical_device, &create.push_next(&mut vulkan12), None);
             Ok(Self {
                 raw: raw.map_err(error("creating a device"))?,
                 physical_device,
                 queue_family,
                 enabled,
+                feedback,
                 info,
                 instance,
             })
@@ -72,6 +98,19 @@ impl Host {
         let options = DeviceOptions { enabled: self.enabled, ..options };
         // SAFETY: `new` made the device so; the rest is the caller's promise.
         unsafe { Device::new(&self.instance.raw, self.physical_device, &self.raw, options) }
+    }
+
+    /// A session on the one queue.
+    ///
+    /// # Safety
+    /// `self` came from [`presenting`](Self::presenting) and outlives the result. Other uses of the queue hold `lock`.
+    pub unsafe fn session(&self, lock: Option<Arc<dyn QueueLock>>) -> Result<Session<Queue>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (family, device) = (self.queue_family, self.wrap(DeviceOptions::default())?);
+            let options = QueueOptions { queue: self.raw.get_device_queue(family, 0), family, lock };
+            Ok(Session::new(Queue::new(&self.instance.raw, self.physical_device, &device, options)?))
+        }
     }
 }
 

@@ -37,6 +37,11 @@ unsafe extern "system" fn collect(
 impl Instance {
     /// Loads Vulkan. With `validation`, the layer runs with synchronisation validation, and its messages are kept.
     pub fn new(validation: bool) -> Result<Self> {
+        Self::with(validation, [&[], &[]], &[])
+    }
+
+    /// As [`new`](Self::new), with more layers above the validation layer and below it, and with more extensions.
+    pub fn with(validation: bool, [above, below]: [&[&CStr]; 2], extensions: &[&CStr]) -> Result<Self> {
         let missing =
             |what: &str| Error::Unsupported(format!("{what}; install a GPU driver with Vulkan, or Mesa's lavapipe"));
         // SAFETY: the system's Vulkan loader is safe to load.
@@ -44,12 +49,15 @@ impl Instance {
         let application =
             vk::ApplicationInfo::default().application_name(c"framelift").api_version(vk::API_VERSION_1_2);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
-        let layers = [VALIDATION_LAYER.as_ptr()];
-        let extensions = [ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()];
+        let names = |groups: &[&[&CStr]]| groups.concat().iter().map(|name| name.as_ptr()).collect::<Vec<_>>();
+        let if_validating = |names: &'static [&CStr]| if validation { names } else { &[] };
+        let layers = names(&[above, if_validating(&[VALIDATION_LAYER]), below]);
+        let extensions = names(&[extensions, if_validating(&[ext::debug_utils::NAME, ext::validation_features::NAME])]);
+        info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         if validation {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions).push_next(&mut features);
+            info = info.push_next(&mut features);
         }
         // SAFETY: `info` and what it points to are alive.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {

@@ -1,0 +1,219 @@
+//! The layer's device commands. Every `unsafe` block here relies on the program's arguments being valid.
+
+use std::ffi::{CStr, c_char};
+use std::sync::Arc;
+
+use ash::vk::{self, Handle};
+use framelift_layer_base::{DeviceLink, GuardsQueue, QueueGuard, Registry, enumerate, erase, find, hooks, lock, slice};
+
+use crate::Monitor;
+use crate::instance::INSTANCES;
+use crate::monitor::{GetMonitor, MONITOR_COMMAND};
+use crate::swapchain::{Request, Swapchain};
+
+pub struct Device {
+    pub below: ash::Device,
+    commands: vk::PFN_vkGetDeviceProcAddr,
+    /// Acquire signals its semaphore on the first queue, whichever thread calls it.
+    pub guard: Arc<QueueGuard>,
+    pub monitor: Arc<Monitor>,
+}
+
+static DEVICES: Registry<Device> = Registry::new();
+
+impl GuardsQueue for Device {
+    unsafe fn guard_of(handle: impl Handle) -> Arc<QueueGuard> {
+        // SAFETY: the caller's promise.
+        unsafe { DEVICES.of(handle) }.guard.clone()
+    }
+}
+
+pub unsafe extern "system" fn command(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
+    // SAFETY: the loader gives a name and a device.
+    let (text, below) = unsafe { (CStr::from_ptr(name), (DEVICES.of(device).commands)(device, name)) };
+    if text == MONITOR_COMMAND {
+        return erase(monitor as GetMonitor as usize);
+    }
+    let hook = hooks! { text;
+        b"vkGetDeviceProcAddr": PFN_vkGetDeviceProcAddr = command,
+        b"vkDestroyDevice": PFN_vkDestroyDevice = destroy,
+        b"vkCreateSwapchainKHR": PFN_vkCreateSwapchainKHR = create_swapchain,
+        b"vkDestroySwapchainKHR": PFN_vkDestroySwapchainKHR = destroy_swapchain,
+        b"vkGetSwapchainImagesKHR": PFN_vkGetSwapchainImagesKHR = images,
+        b"vkAcquireNextImageKHR": PFN_vkAcquireNextImageKHR = acquire,
+        b"vkAcquireNextImage2KHR": PFN_vkAcquireNextImage2KHR = acquire2,
+        b"vkQueuePresentKHR": PFN_vkQueuePresentKHR = present,
+        b"vkWaitForPresentKHR": PFN_vkWaitForPresentKHR = wait_for_present,
+        b"vkGetRefreshCycleDurationGOOGLE": PFN_vkGetRefreshCycleDurationGOOGLE = refresh_cycle,
+        b"vkGetPastPresentationTimingGOOGLE": PFN_vkGetPastPresentationTimingGOOGLE = past_timings,
+        b"vkGetSemaphoreCounterValue": PFN_vkGetSemaphoreCounterValue = counter,
+    };
+    hook.or(below.and_then(|_| QueueGuard::hook::<Device>(text))).or(below)
+}
+
+pub unsafe extern "system" fn create(
+    physical_device: vk::PhysicalDevice,
+    info: *const vk::DeviceCreateInfo<'_>,
+    callbacks: *const vk::AllocationCallbacks<'_>,
+    device: *mut vk::Device,
+) -> vk::Result {
+    // SAFETY: see above; lavapipe has one queue, and a device must have at least one.
+    unsafe {
+        let (instance, link) =
+            (INSTANCES.of(physical_device), DeviceLink::find(&*info).expect("the loader links layers"));
+        // The driver would refuse features that only this layer has.
+        let id = find::<vk::PhysicalDevicePresentIdFeaturesKHR<'_>>((*info).p_next).map(|id| &raw mut (*id).present_id);
+        let wait = find::<vk::PhysicalDevicePresentWaitFeaturesKHR<'_>>((*info).p_next);
+        let switches = [id, wait.map(|wait| &raw mut (*wait).present_wait)];
+        let asked: Vec<_> = switches.into_iter().flatten().map(|switch| (switch, switch.replace(vk::FALSE))).collect();
+        let created = link.create(&instance.below, physical_device, &*info, callbacks, device).map(|below| {
+            let queue = below.get_device_queue((*(*info).p_queue_create_infos).queue_family_index, 0);
+            let guard = Arc::new(QueueGuard::new(&link.instance_below(&instance.below), &below, queue));
+            DEVICES
+                .insert(*device, Device { below, commands: link.commands, guard, monitor: instance.monitor.clone() });
+        });
+        asked.into_iter().for_each(|(switch, value)| *switch = value);
+        created.err().unwrap_or_default()
+    }
+}
+
+unsafe extern "system" fn destroy(device: vk::Device, callbacks: *const vk::AllocationCallbacks<'_>) {
+    // SAFETY: see above.
+    unsafe { DEVICES.remove(device).inspect(|known| known.below.destroy_device(callbacks.as_ref())) };
+}
+
+unsafe extern "system" fn monitor(device: vk::Device) -> *const Monitor {
+    // SAFETY: see above.
+    Arc::into_raw(unsafe { DEVICES.of(device) }.monitor.clone())
+}
+
+unsafe extern "system" fn counter(device: vk::Device, semaphore: vk::Semaphore, value: *mut u64) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        let known = DEVICES.of(device);
+        if known.monitor.settings().device_lost {
+            // A device that is really lost runs nothing more, and the program counts on that.
+            let _held = lock(&known.guard.lock);
+            return known.below.device_wait_idle().err().unwrap_or(vk::Result::ERROR_DEVICE_LOST);
+        }
+        (known.below.fp_v1_2().get_semaphore_counter_value)(device, semaphore, value)
+    }
+}
+
+unsafe fn chain<'a>(handle: vk::SwapchainKHR) -> &'a Swapchain {
+    // SAFETY: the handle came from `create_swapchain`, and is not destroyed.
+    unsafe { &*(handle.as_raw() as *const Swapchain) }
+}
+
+unsafe extern "system" fn create_swapchain(
+    device: vk::Device,
+    info: *const vk::SwapchainCreateInfoKHR<'_>,
+    _: *const vk::AllocationCallbacks<'_>,
+    out: *mut vk::SwapchainKHR,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        *out = vk::SwapchainKHR::from_raw(Box::into_raw(Box::new(Swapchain::new(DEVICES.of(device), &*info))) as u64)
+    };
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn destroy_swapchain(
+    _: vk::Device,
+    handle: vk::SwapchainKHR,
+    _: *const vk::AllocationCallbacks<'_>,
+) {
+    if !handle.is_null() {
+        // SAFETY: see above.
+        drop(unsafe { Box::from_raw(handle.as_raw() as *mut Swapchain) });
+    }
+}
+
+unsafe extern "system" fn images(
+    _: vk::Device,
+    handle: vk::SwapchainKHR,
+    count: *mut u32,
+    out: *mut vk::Image,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe { enumerate(&chain(handle).images(), count, out) }
+}
+
+unsafe extern "system" fn acquire(
+    _: vk::Device,
+    handle: vk::SwapchainKHR,
+    timeout_ns: u64,
+    semaphore: vk::Semaphore,
+    fence: vk::Fence,
+    index: *mut u32,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe { chain(handle).acquire(timeout_ns, semaphore, fence, &mut *index) }
+}
+
+unsafe extern "system" fn acquire2(
+    device: vk::Device,
+    info: *const vk::AcquireNextImageInfoKHR<'_>,
+    index: *mut u32,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe { acquire(device, (*info).swapchain, (*info).timeout, (*info).semaphore, (*info).fence, index) }
+}
+
+unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfoKHR<'_>) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        let (info, mut worst) = (&*info, vk::Result::SUCCESS);
+        let count = info.swapchain_count;
+        let ids = find::<vk::PresentIdKHR<'_>>(info.p_next).map_or(&[][..], |ids| slice((*ids).p_present_ids, count));
+        let times =
+            find::<vk::PresentTimesInfoGOOGLE<'_>>(info.p_next).map_or(&[][..], |times| slice((*times).p_times, count));
+        let mut waits = slice(info.p_wait_semaphores, info.wait_semaphore_count);
+        for (place, &handle) in slice(info.p_swapchains, count).iter().enumerate() {
+            let image = *info.p_image_indices.add(place) as usize;
+            let request = Request { image, id: ids.get(place).copied().unwrap_or(0), time: times.get(place).copied() };
+            let result = chain(handle).present(queue, std::mem::take(&mut waits), request);
+            if !info.p_results.is_null() {
+                *info.p_results.add(place) = result;
+            }
+            worst = if worst.as_raw() < 0 || result == vk::Result::SUCCESS { worst } else { result };
+        }
+        worst
+    }
+}
+
+unsafe extern "system" fn wait_for_present(
+    _: vk::Device,
+    handle: vk::SwapchainKHR,
+    id: u64,
+    timeout_ns: u64,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe { chain(handle) }.wait_for_present(id, timeout_ns)
+}
+
+unsafe extern "system" fn refresh_cycle(
+    device: vk::Device,
+    _: vk::SwapchainKHR,
+    out: *mut vk::RefreshCycleDurationGOOGLE,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe { (*out).refresh_duration = lock(&DEVICES.of(device).monitor.panel).refresh_ns() };
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn past_timings(
+    _: vk::Device,
+    handle: vk::SwapchainKHR,
+    count: *mut u32,
+    out: *mut vk::PastPresentationTimingGOOGLE,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        let result = enumerate(&chain(handle).past_timings(), count, out);
+        if !out.is_null() {
+            chain(handle).forget_timings(*count as usize);
+        }
+        result
+    }
+}

@@ -1,0 +1,22 @@
+//! A Vulkan layer for tests that plays a display, because lavapipe's FIFO never waits and gives no feedback.
+//!
+//! It replaces the swapchain with one of its own, whose frames appear on a simulated
+//! [`Panel`](framelift_pacing::simulator::Panel) in real time. It adds `VK_EXT_headless_surface`, `VK_KHR_present_wait`
+//! and `VK_GOOGLE_display_timing`. A test in the same process steers it and sees what appeared through [`Monitor`]; one
+//! that runs another program uses these variables:
+//!
+//! | Variable | Meaning |
+//! | --- | --- |
+//! | `TEST_DISPLAY_HZ` | The refresh rate; 60 by default. |
+//! | `TEST_DISPLAY_FEEDBACK` | `timing`, `wait` or `none`: the one kind to list. By default, all. |
+//! | `TEST_DISPLAY_FOLDER` | Gets `shown.log`, with each frame's time and a hash of its pixels; and, while it holds a file named `capture`, each frame's pixels. |
+
+mod device;
+mod install;
+mod instance;
+mod monitor;
+pub mod stripes;
+mod swapchain;
+
+pub use install::{LAYER_NAME, built_library, headless_surface, instance, layer_path};
+pub use monitor::{Monitor, Picture, Settings};

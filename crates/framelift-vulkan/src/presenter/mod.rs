@@ -1,0 +1,149 @@
+//! Generates, paces and presents for a host that hands over its finished frames.
+//!
+//! The [`Presenter`] owns the swapchain and runs the scheduler and a stream on a thread of its own. It is built only on
+//! the public API of those two. The device needs `VK_KHR_swapchain` and `timelineSemaphore`.
+
+mod calibration;
+mod clock;
+mod copy;
+mod feedback;
+mod generation;
+mod listener;
+mod options;
+mod screen;
+mod shared;
+mod surface;
+mod swapchain;
+mod watcher;
+mod worker;
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use ash::vk;
+use framelift_core::stream::Session;
+use framelift_core::{Error, Result};
+use framelift_pacing::simulator::Shown;
+use framelift_pacing::{Config, Refresh, Scheduler};
+
+pub use clock::now_ns;
+pub use feedback::{Feedback, FeedbackFeatures};
+pub use options::{Presentation, PresenterOptions, Status};
+
+use crate::stream::Queue;
+use shared::Shared;
+use surface::Surface;
+use worker::Worker;
+
+/// The longest that [`Presenter::wait_for_frame_start`] holds the host for each of its two waits.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+
+fn refused(error: framelift_pacing::Error) -> Error {
+    use framelift_pacing::Error::*;
+    match error {
+        OutOfRange { field, value, allowed } => Error::invalid(field, value, format!("it must be {allowed}")),
+        InvalidTime { field, value } => Error::invalid(field, value, "take it from `presenter::now_ns`"),
+        NotIncreasing { field, value, last } => {
+            Error::invalid(field, value, format!("give more than the last, {last}"))
+        }
+        DifferentClocks { time_ns, .. } => Error::invalid("time_ns", time_ns, "take it from `presenter::now_ns`"),
+    }
+}
+
+/// Shows a host's frames on a surface, with generated frames between them.
+///
+/// Dropping it waits for its GPU work and destroys the swapchain; frames not yet presented are not shown.
+pub struct Presenter {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Presenter {
+    /// Starts presenting to `surface`. The swapchain is created with the first frame, in that frame's format.
+    ///
+    /// # Safety
+    /// `entry` loaded the instance of the session's queue. `surface` is of that instance, has no other swapchain and
+    /// outlives the presenter. The device has `VK_KHR_swapchain` enabled, and what `options.feedback` needs.
+    pub unsafe fn new(
+        entry: &ash::Entry,
+        session: &Session<Queue>,
+        surface: vk::SurfaceKHR,
+        options: &PresenterOptions,
+    ) -> Result<Self> {
+        let scheduler = Scheduler::new(options.config(options.pacing), options.display()).map_err(refused)?;
+        // SAFETY: the caller's promise.
+        let surface = unsafe { Surface::new(entry, session.queue(), surface) }?;
+        let shared = Arc::new(Shared::new(session.clone(), scheduler, *options));
+        let worker = Worker::new(shared.clone(), surface)?;
+        Ok(Self { thread: Some(watcher::spawn("framelift presenter", move || worker.run())?), shared })
+    }
+
+    /// Hands over a frame and returns at once. If the last one has not been taken yet, this one replaces it.
+    ///
+    /// It fails if the frame is refused, which changes nothing, or if presenting has ended for good, as on a lost
+    /// device or surface. Trouble with generation alone does not fail it: real frames go on, and
+    /// [`Status::generation_error`] says why.
+    pub fn present(&self, presentation: Presentation) -> Result<()> {
+        let arrival_ns = now_ns();
+        presentation.validate(self.shared.queue())?;
+        let mut inbox = self.shared.inbox();
+        inbox.failure.clone().map_or(Ok(()), Err)?;
+        let frame = presentation.source();
+        frame.validate(inbox.newest, arrival_ns).map_err(refused)?;
+        inbox.newest = Some(frame);
+        inbox.unplanned = true;
+        let replaced = inbox.waiting.replace((presentation, arrival_ns));
+        if let (Some((replaced, _)), Some((waiting, _))) = (&replaced, &mut inbox.waiting) {
+            waiting.reset |= replaced.reset;
+            inbox.status.replaced += 1;
+        }
+        self.shared.wake(inbox);
+        Ok(())
+    }
+
+    /// Sleeps until the next frame should start, so that it will wait in no queue, and returns that frame's time.
+    /// Call it before sampling input. It also applies [`Config::source_cap_hz`].
+    pub fn wait_for_frame_start(&self) -> u64 {
+        self.shared.wait_until_planned(LONGEST_WAIT);
+        let now = now_ns();
+        thread::sleep(Duration::from_nanos(self.shared.scheduler.next_frame_start_ns(now) - now).min(LONGEST_WAIT));
+        now_ns()
+    }
+
+    /// Changes the mode, the policy or the cap from the next frame on. [`Config::queueing`] is ignored.
+    pub fn configure(&self, pacing: Config) -> Result<()> {
+        self.shared.scheduler.configure(self.shared.options.config(pacing)).map_err(refused)
+    }
+
+    /// Reports a change of display. With no `refresh_hz`, the presenter finds the rate again.
+    pub fn set_display(&self, refresh: Refresh, refresh_hz: Option<f64>) -> Result<()> {
+        PresenterOptions { refresh, refresh_hz, ..self.shared.options }.display().validate().map_err(refused)?;
+        self.shared.update(|inbox| inbox.new_display = Some((refresh, refresh_hz)));
+        Ok(())
+    }
+
+    /// Says that the window may have changed size. A frame of another size, or an out-of-date swapchain, says so too.
+    pub fn resized(&self) {
+        self.shared.update(|inbox| inbox.resized = true);
+    }
+
+    /// What ran, why, and with what delay.
+    pub fn status(&self) -> Status {
+        let pacing = self.shared.scheduler.stats();
+        Status { pacing, ..self.shared.inbox().status.clone() }
+    }
+
+    /// The pictures that appeared since the last call, at most the last 1024. With no feedback, times are planned ones.
+    pub fn take_shown(&self) -> Vec<Shown> {
+        self.shared.inbox().shown.drain(..).collect()
+    }
+}
+
+impl Drop for Presenter {
+    fn drop(&mut self) {
+        self.shared.stop();
+        // A panic there has been printed, and reported through `present`.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,196 @@
+//! One swapchain with its semaphores: acquire, copy, present.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::prelude::VkResult;
+use ash::vk;
+use framelift_core::stream::Queue as _;
+use framelift_core::{Rect, Result, Size};
+
+use super::shared::Shared;
+use super::surface::Surface;
+use super::{Feedback, copy, now_ns};
+use crate::objects::Owned;
+use crate::stream::{Batch, StreamImage, SyncPoint};
+use crate::{Image, error};
+
+/// A hidden window may hold its images for ever; after this long the picture is dropped.
+const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(250);
+/// Work that is not done after this long waits for a signal that will never come.
+const TEARDOWN_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How a present went.
+pub struct Attempt {
+    /// When the picture's copy is done, if an image came.
+    pub read: Option<SyncPoint>,
+    /// `SUCCESS`, `SUBOPTIMAL_KHR`, `TIMEOUT` or an error.
+    pub result: vk::Result,
+    /// If the swapchain was full: the present whose appearance freed an image, and when.
+    pub freed_by: Option<(u64, u64)>,
+}
+
+pub struct Swapchain {
+    raw: vk::SwapchainKHR,
+    pub info: vk::SwapchainCreateInfoKHR<'static>,
+    images: Vec<Target>,
+    /// Used in turn, each with the end of the copy that last waited on it.
+    acquire_semaphores: VecDeque<(Owned<vk::Semaphore>, Option<SyncPoint>)>,
+    /// The id of the last present.
+    pub presents: u64,
+    surface: Surface,
+    shared: Arc<Shared>,
+}
+
+struct Target {
+    image: Image,
+    /// Its own, because only acquiring the image again proves that its present has waited.
+    copied: Owned<vk::Semaphore>,
+    last_present: u64,
+}
+
+impl Swapchain {
+    /// Gives `None` if the window changed again meanwhile. Either way, `old` can only be dropped afterwards.
+    pub fn new(
+        shared: &Arc<Shared>,
+        surface: &Surface,
+        info: vk::SwapchainCreateInfoKHR<'static>,
+        old: Option<&Self>,
+    ) -> Result<Option<Self>> {
+        let (device, failed) = (shared.queue().device(), error("creating a swapchain"));
+        let replacing = info.old_swapchain(old.map_or(vk::SwapchainKHR::null(), |old| old.raw));
+        // SAFETY: `Surface::design` made `info` from what the surface allows, and `old` is its only swapchain.
+        let raw = match unsafe { surface.swapchains.create_swapchain(&replacing, device.callbacks()) } {
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(None),
+            created => created.map_err(&failed)?,
+        };
+        let (images, acquire_semaphores) = Default::default();
+        let mut new = Self {
+            raw,
+            info,
+            images,
+            acquire_semaphores,
+            presents: 0,
+            surface: surface.clone(),
+            shared: shared.clone(),
+        };
+        let size = Size::new(info.image_extent.width, info.image_extent.height);
+        // SAFETY: the swapchain is new.
+        for image in unsafe { surface.swapchains.get_swapchain_images(raw) }.map_err(failed)? {
+            let image = Image::new(image, vk::ImageView::null(), info.image_format, size, info.image_usage);
+            new.images.push(Target { image, copied: Owned::binary(device)?, last_present: 0 });
+        }
+        for _ in 0..=new.images.len() {
+            new.acquire_semaphores.push_back((Owned::binary(device)?, None));
+        }
+        Ok(Some(new))
+    }
+
+    /// Whether present `id` appeared within `timeout_ns`.
+    pub fn wait_for_present(&self, id: u64, timeout_ns: u64) -> VkResult<bool> {
+        // SAFETY: the host enabled present wait, and only this thread uses the swapchain.
+        match unsafe { self.surface.waits.wait_for_present(self.raw, id, timeout_ns) } {
+            Ok(()) | Err(vk::Result::SUBOPTIMAL_KHR) => Ok(true),
+            Err(vk::Result::TIMEOUT) => Ok(false),
+            Err(result) => Err(result),
+        }
+    }
+
+    pub fn image_count(&self) -> usize {
+        self.images.len()
+    }
+
+    pub fn refresh_period_ns(&self) -> Option<u64> {
+        // SAFETY: the host enabled display timing, and only this thread uses the swapchain.
+        let cycle = unsafe { self.surface.timing.get_refresh_cycle_duration(self.raw) };
+        cycle.ok().map(|cycle| cycle.refresh_duration)
+    }
+
+    pub fn past_timings(&self) -> Vec<vk::PastPresentationTimingGOOGLE> {
+        // SAFETY: as above. What makes this fail makes the next present fail too, which deals with it.
+        unsafe { self.surface.timing.get_past_presentation_timing(self.raw) }.unwrap_or_default()
+    }
+
+    /// Copies `rect` of `source` into the next image once `ready`, and presents it, where the driver can not before
+    /// `not_before_ns`. The caller keeps `source` alive until [`Attempt::read`].
+    pub fn show(
+        &mut self,
+        source: &StreamImage,
+        rect: Rect,
+        ready: Option<&SyncPoint>,
+        not_before_ns: u64,
+    ) -> Result<Attempt> {
+        let (raw, surface, shared) = (&self.raw, &self.surface, &self.shared);
+        let (queue, (acquired, last_wait)) = (shared.queue(), &mut self.acquire_semaphores[0]);
+        let failed = |result| Ok(Attempt { read: None, result, freed_by: None });
+        if !last_wait.map_or(Ok(true), |point| queue.wait(&point, ACQUIRE_TIMEOUT))? {
+            return failed(vk::Result::TIMEOUT);
+        }
+        // SAFETY: the semaphore's last wait is done, and only this thread acquires.
+        let acquire = |timeout_ns| unsafe {
+            surface.swapchains.acquire_next_image(*raw, timeout_ns, **acquired, vk::Fence::null())
+        };
+        let (image, was_full) = match acquire(0) {
+            Err(vk::Result::NOT_READY | vk::Result::TIMEOUT) => (acquire(ACQUIRE_TIMEOUT.as_nanos() as u64), true),
+            image => (image, false),
+        };
+        let (index, suboptimal) = match image {
+            Ok(image) => image,
+            Err(result) => return failed(result),
+        };
+        let Target { image: target, copied, last_present } = &mut self.images[index as usize];
+        let copied = **copied;
+        let freed_by = was_full.then(|| (*last_present + 1, now_ns()));
+
+        let waits = ready.map_or(&[][..], std::slice::from_ref);
+        let batch = Batch { waits, binary_wait: Some(**acquired), binary_signal: Some(copied) };
+        // SAFETY: the image is acquired, `Surface::design` chose its format for the source's, and the caller keeps that.
+        let (read, ()) = unsafe {
+            queue.run(batch, |commands, _| {
+                copy::record(queue, commands, source.as_ref(), rect, target);
+                Ok(())
+            })
+        }?;
+        self.presents += 1;
+        (*last_wait, *last_present) = (Some(read), self.presents);
+        self.acquire_semaphores.rotate_left(1);
+        let result = match self.present(index, copied, not_before_ns) {
+            Ok(also_suboptimal) if suboptimal || also_suboptimal => vk::Result::SUBOPTIMAL_KHR,
+            Ok(_) => vk::Result::SUCCESS,
+            Err(result) => result,
+        };
+        Ok(Attempt { read: Some(read), result, freed_by })
+    }
+
+    fn present(&self, index: u32, copied: vk::Semaphore, not_before_ns: u64) -> VkResult<bool> {
+        let Self { raw, surface, shared, .. } = self;
+        let (waits, swapchains, indices, ids) = ([copied], [*raw], [index], [self.presents]);
+        let times = [vk::PresentTimeGOOGLE { present_id: self.presents as u32, desired_present_time: not_before_ns }];
+        let (mut times, mut ids) =
+            (vk::PresentTimesInfoGOOGLE::default().times(&times), vk::PresentIdKHR::default().present_ids(&ids));
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
+        let info = match shared.options.feedback {
+            Feedback::Timing => info.push_next(&mut times),
+            Feedback::Wait => info.push_next(&mut ids),
+            Feedback::None => info,
+        };
+        // SAFETY: the queue is held, and the copy that signals the semaphore was submitted.
+        shared.queue().with_raw(|queue| unsafe { surface.swapchains.queue_present(queue, &info) })
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        // Work submitted after the last present stands in for waiting for idle, which would hold the host's lock.
+        let queue = self.shared.queue();
+        // SAFETY: nothing is recorded.
+        if let Ok((done, ())) = unsafe { queue.run(Batch::default(), |_, _| Ok(())) } {
+            // A lost device has nothing left to wait for.
+            let _ = queue.wait(&done, TEARDOWN_TIMEOUT);
+        }
+        // SAFETY: the GPU is done with it.
+        unsafe { self.surface.swapchains.destroy_swapchain(self.raw, queue.device().callbacks()) }
+    }
+}
