@@ -29,8 +29,8 @@ const SCORED_FRAMES: usize = 3;
 const SEQUENCE_FRAMES: usize = 12;
 const SMALLEST: Size = Size::new(96, 54);
 /// Where the sign, the bouncing balls and the middle of both stand in the last frame, as shares of its size.
-const SIGN: [f32; 2] = [0.66, 0.6];
-const BALLS: [f32; 2] = [0.47, 0.8];
+const SIGN: [f32; 2] = [0.672, 0.595];
+const BALLS: [f32; 2] = [0.38, 0.7];
 const ACTION: [f32; 2] = [0.58, 0.5];
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(short, long, default_value = "demo")]
     out: PathBuf,
     /// The display size; the scene is rendered at half of it
-    #[arg(long, default_value = "960x540", value_parser = parse_size)]
+    #[arg(long, default_value = "1280x720", value_parser = parse_size)]
     size: Size,
     /// Also save the scene as two sequences with their truth, to try the other commands on
     #[arg(long)]
