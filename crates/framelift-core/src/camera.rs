@@ -40,6 +40,23 @@ impl Camera {
         double(self.projection) * double(self.view)
     }
 
+    /// The vertical field of view, or `None` for an orthographic projection.
+    pub fn fov_y_rad(&self) -> Option<f32> {
+        let (scale, off_center) = (self.projection[5].abs(), self.projection[9]);
+        (self.projection[11] != 0.0).then(|| ((1.0 + off_center) / scale).atan() + ((1.0 - off_center) / scale).atan())
+    }
+
+    /// How the projection stores depth. An orthographic one is taken to look down -z.
+    pub fn depth_range(&self) -> DepthRange {
+        let [slope, divisor, offset] = [10, 11, 14].map(|index| self.projection[index]);
+        if divisor == 0.0 {
+            return DepthRange { inverted: slope > 0.0, infinite: false };
+        }
+        // Depth is slope / divisor + offset / distance.
+        let inverted = offset > 0.0;
+        DepthRange { inverted, infinite: (slope / divisor - f32::from(!inverted)).abs() < 3e-7 }
+    }
+
     /// Refuses matrices that are not finite or have no inverse.
     pub fn validate(&self) -> Result<()> {
         ensure_finite("camera.view", &self.view)?;

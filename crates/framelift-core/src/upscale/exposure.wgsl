@@ -2,6 +2,7 @@
 
 #include "shared/color.wgsl"
 #include "upscale/exposure_state.wgsl"
+#include "upscale/group_mean.wgsl"
 #include "upscale/switches.wgsl"
 
 struct Constants {
@@ -29,31 +30,8 @@ const FLOOR = 1.0 / 32.0;
 const SLACK = 1.15;
 const LIMIT = 1e12;
 
-const THREADS = 256u;
-var<workgroup> partial_sums: array<f32, THREADS>;
-var<workgroup> row_sums: array<f32, 16>;
-
-fn mean_of_all(thread: u32, values: vec4f) -> f32 {
-    partial_sums[thread] = dot(values, vec4(0.25));
-    workgroupBarrier();
-    if thread < 16u {
-        var sum = 0.0;
-        for (var i = 0u; i < 16u; i++) {
-            sum += partial_sums[16u * i + thread];
-        }
-        row_sums[thread] = sum;
-    }
-    workgroupBarrier();
-    var sum = 0.0;
-    for (var i = 0u; i < 16u; i++) {
-        sum += row_sums[i];
-    }
-    return sum / f32(THREADS);
-}
-
-// Samples follow the R2 sequence, which no stripes or grid line up with.
 fn brightness(index: u32) -> f32 {
-    let place = vec2i(fract(f32(index) * vec2(0.7548777, 0.5698403)) * vec2f(constants.size));
+    let place = vec2i(scattered(index) * vec2f(constants.size));
     var light = within3(textureLoad(image, constants.origin + min(place, constants.size - 1), 0).rgb, MAX_HALF);
     if srgb_encoded() {
         light = srgb_to_linear(light);
@@ -70,8 +48,9 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     } else if constants.source == FROM_COLOR {
         let first = 4u * thread;
         let samples = vec4(brightness(first), brightness(first + 1u), brightness(first + 2u), brightness(first + 3u));
-        let root = mean_of_all(thread, sqrt(samples));
-        let mean = exp2(mean_of_all(thread, log2(max(samples, vec4(max(FLOOR * root * root, 1.0 / LIMIT))))));
+        let root = group_mean(thread, dot(sqrt(samples), vec4(0.25)));
+        let logs = log2(max(samples, vec4(max(FLOOR * root * root, 1.0 / LIMIT))));
+        let mean = exp2(group_mean(thread, dot(logs, vec4(0.25))));
         wanted = select(0.0, KEY / mean, root > 0.0);
         if constants.reset == 0u {
             wanted = clamp(last, wanted / SLACK, wanted * SLACK);

@@ -1,5 +1,7 @@
 //! Upscaling and anti-aliasing.
 
+mod check;
+mod cuts;
 mod exposure;
 mod frame;
 mod guides;
@@ -11,6 +13,8 @@ mod switches;
 mod temporal;
 mod upscaler;
 
+pub use check::{CheckFrame, CheckState, Correction, Finding, InputChecker, Unit};
+pub use cuts::{CameraCut, CameraCutLimits, Presence, PresenceWatch};
 pub use frame::{Checkerboard, Exposure, UpscaleDebugView, UpscaleFrame};
 pub use options::{UpscaleModel, UpscaleOptions};
 pub use setup::{Preset, jitter, jitter_period, jittered_projection, mip_bias, render_size};

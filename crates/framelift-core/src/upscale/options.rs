@@ -1,5 +1,5 @@
 use super::switches::Switches;
-use crate::{DepthRange, Format, Size};
+use crate::{Capabilities, DepthRange, Format, Result, Size};
 
 /// How an [`Upscaler`](super::Upscaler) makes its picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,11 @@ impl UpscaleOptions {
             checkerboard: false,
             debug_views: false,
         }
+    }
+
+    pub(super) fn validate(&self, capabilities: &Capabilities) -> Result<()> {
+        self.display_size.ensure_within("display_size", capabilities.max_size)?;
+        self.max_render_size.ensure_within("max_render_size", self.display_size)
     }
 
     pub(super) fn switches(&self) -> Switches {

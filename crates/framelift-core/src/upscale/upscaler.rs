@@ -40,9 +40,8 @@ impl Effect for Upscaler {
     type Outcome = ();
 
     fn new(options: &UpscaleOptions, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
+        options.validate(capabilities)?;
         let display_size = options.display_size;
-        display_size.ensure_within("display_size", capabilities.max_size)?;
-        options.max_render_size.ensure_within("max_render_size", display_size)?;
         let output = Output::new(options.output_format, display_size, capabilities, plan)?;
         let (mut written, mut sharpening) = (output.storage_format(), None);
         if options.sharpening {
