@@ -12,6 +12,7 @@ use crate::{Buffer, Capabilities, Format, Groups, Image, Lifetime, Pipeline, Pla
 const COARSEST_SIDE: u32 = 80;
 /// Cells between the survey's blocks.
 const SURVEY_STRIDE: u32 = 4;
+const TWICE_REFINED_LEVELS: usize = 2;
 const MAX_LEVELS: usize = 8;
 /// The words of `tally_layout.wgsl`.
 const TALLY_BYTES: u64 = 6 * 4;
@@ -179,10 +180,13 @@ impl Estimator {
             }
             let pass = pick::Pass { level, earlier_level, later_level, tally, parent, seed, hint, flow_out: flows[0] };
             recording.cover(self.pick, size, pass);
-            parent = if index == 0 { self.flows.current(turn) } else { flows[0] };
-            for (flow_in, flow_out) in [(flows[0], flows[1]), (flows[1], parent)] {
+            let result = if index == 0 { self.flows.current(turn) } else { flows[0] };
+            let steps = [(flows[0], flows[1]), (flows[1], result)];
+            // A coarse level only has to come within a cell of the next, and each dispatch has a fixed cost.
+            for &(flow_in, flow_out) in &steps[..if index < TWICE_REFINED_LEVELS { 2 } else { 1 }] {
                 let pass = refine::Pass { level, earlier_level, later_level, tally, flow_in, flow_out };
                 recording.cover(self.refine, size, pass);
+                parent = flow_out;
             }
         }
     }

@@ -3,7 +3,9 @@
 use glam::Vec2;
 
 use crate::shaders::flow_frames::Frames;
-use crate::{Error, Image, Luminance, Rect, Result, Size, Transfer, View};
+use crate::{Error, Format, FormatSet, Image, Luminance, Rect, Result, Size, Transfer, View};
+
+const FLOAT_FORMATS: FormatSet = FormatSet::of(&[Format::Rgba16Float, Format::Rg11b10Ufloat]);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pair {
@@ -38,6 +40,7 @@ impl Pair {
             later: placement(&later, picture),
             origins: [x0, y0, x1, y1],
             size: picture.size.to_f32(),
+            floats: (FLOAT_FORMATS.contains(earlier.format) || FLOAT_FORMATS.contains(later.format)).into(),
         };
         Ok(Self { frames, earlier: earlier.image, later: later.image, size: picture.size })
     }

@@ -11,6 +11,8 @@ struct Frames {
     // The top left pixel of the display in the earlier image, then in the later.
     origins: vec4i,
     size: vec2f,
+    // Whether the images can hold a NaN or an infinity.
+    floats: u32,
 }
 
 var<uniform> frames: Frames;

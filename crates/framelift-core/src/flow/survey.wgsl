@@ -11,8 +11,9 @@ var<storage, read_write> tally: array<atomic<u32>, TALLY_WORDS>;
 const BLOCK = 8;
 const STRIDE = 4;
 // A quarter to a half of the picture's width.
-const REACH = vec2(20, 10);
-const OFFSETS = 2 * REACH + 1;
+const REACH = vec2(22, 10);
+// Each thread tries four offsets in a row.
+const SEARCHERS = vec2(REACH.x / 2, 2 * REACH.y + 1);
 const AREA = BLOCK + 2 * REACH;
 // Among equal matches, as along an edge, the nearest wins.
 const PENALTY_PER_CELL = 0.005;
@@ -26,38 +27,54 @@ var<workgroup> area: array<vec2f, AREA.x * AREA.y>;
 var<workgroup> block: array<vec2f, BLOCK * BLOCK>;
 var<workgroup> best: atomic<u32>;
 
-fn texel(image: texture_2d<f32>, cell: vec2i) -> vec4f {
-    return textureLoad(image, clamp(cell, vec2(0), vec2i(level.size) - 1), 0);
-}
-
 fn gradient(image: texture_2d<f32>, cell: vec2i) -> vec2f {
-    return texel(image, cell).yz * inside(vec2f(cell) + 0.5, level.size);
+    return textureLoad(image, clamp(cell, vec2(0), vec2i(level.size) - 1), 0).yz * inside(vec2f(cell) + 0.5, level.size);
 }
 
-fn offset_of(index: i32) -> vec2i {
-    return vec2(index % OFFSETS.x, index / OFFSETS.x) - REACH;
+fn mean_luma(image: texture_2d<f32>, corner: vec2i) -> f32 {
+    let uv = (vec4f(corner.xyxy) + f32(BLOCK) * vec4(0.25, 0.25, 0.75, 0.75)) / level.size.xyxy;
+    return 0.25 * (bilinear(image, uv.xy).x + bilinear(image, uv.zy).x + bilinear(image, uv.xw).x + bilinear(image, uv.zw).x);
 }
 
-fn penalty(offset: vec2i) -> f32 {
-    return PENALTY_PER_CELL * taxicab(vec2f(offset));
+struct Match {
+    offset: vec2i,
+    correlation: f32,
+    // Of the earlier block, then of the later.
+    energies: vec2f,
+    // Greater is better, and no two threads have the same.
+    key: u32,
 }
 
-// The sums of products of the two blocks, of the earlier with itself, and of the later with itself.
-fn products(offset: vec2i) -> vec3f {
-    let corner = offset + REACH;
-    var sums = vec3(0.0);
+fn search(lane: i32) -> Match {
+    let start = vec2(4 * (lane % SEARCHERS.x), lane / SEARCHERS.x);
+    var products = vec4(0.0);
+    var earlier_energies = vec4(0.0);
+    var later_energy = 0.0;
     for (var y = 0; y < BLOCK; y++) {
+        let row = (start.y + y) * AREA.x + start.x;
+        var across = vec4(0.0, area[row].x, area[row + 1].x, area[row + 2].x);
+        var down = vec4(0.0, area[row].y, area[row + 1].y, area[row + 2].y);
         for (var x = 0; x < BLOCK; x++) {
-            let earlier = area[(corner.y + y) * AREA.x + corner.x + x];
+            let next = area[row + x + 3];
             let later = block[y * BLOCK + x];
-            sums += vec3(dot(earlier, later), dot(earlier, earlier), dot(later, later));
+            across = vec4(across.yzw, next.x);
+            down = vec4(down.yzw, next.y);
+            products += across * later.x + down * later.y;
+            earlier_energies += across * across + down * down;
+            later_energy += dot(later, later);
         }
     }
-    return sums;
-}
-
-fn correlation(sums: vec3f) -> f32 {
-    return sums.x * inverseSqrt((sums.y + FLAT_ENERGY) * (sums.z + FLAT_ENERGY));
+    let correlations = products * inverseSqrt((earlier_energies + FLAT_ENERGY) * (later_energy + FLAT_ENERGY));
+    var found = Match();
+    for (var step = 0; step < 4; step++) {
+        let offset = start + vec2(step, 0) - REACH;
+        let score = correlations[step] - PENALTY_PER_CELL * taxicab(vec2f(offset));
+        let key = (u32((score + 2.0) * 4096.0) << 8u) | u32(lane);
+        if key > found.key {
+            found = Match(offset, correlations[step], vec2(earlier_energies[step], later_energy), key);
+        }
+    }
+    return found;
 }
 
 fn add(word: u32, value: f32) {
@@ -73,40 +90,29 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var index = lane; index < AREA.x * AREA.y; index += 256) {
         area[index] = gradient(earlier_level, corner + centre - REACH + vec2(index % AREA.x, index / AREA.x));
     }
-    let own = corner + vec2(lane % BLOCK, lane / BLOCK);
     if lane < BLOCK * BLOCK {
-        block[lane] = gradient(later_level, own);
+        block[lane] = gradient(later_level, corner + vec2(lane % BLOCK, lane / BLOCK));
     }
     if lane == 0 {
         atomicStore(&best, 0u);
     }
     workgroupBarrier();
-
-    var key = 0u;
-    for (var index = lane; index < OFFSETS.x * OFFSETS.y; index += 256) {
-        let score = correlation(products(offset_of(index))) - penalty(offset_of(index));
-        key = max(key, (u32((score + 2.0) * 4096.0) << 16u) | u32(index));
-    }
-    atomicMax(&best, key);
+    let found = search(min(lane, SEARCHERS.x * SEARCHERS.y - 1));
+    atomicMax(&best, found.key);
     workgroupBarrier();
 
-    if lane >= BLOCK * BLOCK {
+    if (atomicLoad(&best) & 0xffu) != thread {
         return;
     }
-    let offset = offset_of(i32(atomicLoad(&best) & 0xffffu));
-    let sums = products(offset);
-    let textured = min(sums.y, sums.z) > TEXTURED_ENERGY;
-    let matched = textured && correlation(sums) > GOOD_MATCH;
-    // A row of the block stands for its brightness.
-    if matched && lane / BLOCK == BLOCK / 2 {
-        add(EARLIER_LUMA, texel(earlier_level, own + centre + offset).x / f32(BLOCK));
-        add(LATER_LUMA, texel(later_level, own).x / f32(BLOCK));
-    }
-    if lane == 0 {
-        textureStore(flow_out, group.xy, vec4(vec2f(centre + offset) * level.cell_px, 0.0, 0.0));
-        atomicAdd(&tally[TEXTURED], u32(textured));
-        atomicAdd(&tally[MATCHED], u32(matched));
-        add(EARLIER_CONTRAST, select(0.0, sqrt(sums.y), matched));
-        add(LATER_CONTRAST, select(0.0, sqrt(sums.z), matched));
+    textureStore(flow_out, group.xy, vec4(vec2f(centre + found.offset) * level.cell_px, 0.0, 0.0));
+    if min(found.energies.x, found.energies.y) > TEXTURED_ENERGY {
+        atomicAdd(&tally[TEXTURED], 1u);
+        if found.correlation > GOOD_MATCH {
+            atomicAdd(&tally[MATCHED], 1u);
+            add(EARLIER_LUMA, mean_luma(earlier_level, corner + centre + found.offset));
+            add(LATER_LUMA, mean_luma(later_level, corner));
+            add(EARLIER_CONTRAST, sqrt(found.energies.x));
+            add(LATER_CONTRAST, sqrt(found.energies.y));
+        }
     }
 }

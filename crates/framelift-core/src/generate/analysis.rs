@@ -12,6 +12,9 @@ use crate::{
 
 /// Flow cells across a cell of the acceleration, which is too noisy to keep any finer.
 const CURVE_CELL: u32 = 4;
+/// Pairs up to the first length may be steered by a mouse; from the second, under 17 a second, they are film.
+const GAME_PAIR_NS: f32 = 40e6;
+const FILM_PAIR_NS: f32 = 60e6;
 
 /// All that the analysis of a pair depends on, but for the stamps.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +49,8 @@ pub struct Analysis {
     pub surfaces: Surfaces,
     pub estimator: Estimator,
     pub detector: Detector,
-    guide_image: Image,
+    /// Free again once the pair is analysed.
+    pub guide_image: Image,
     pub claims: Image,
     curves: PingPong<Image>,
     guide: Pipeline<guide::Pass>,
@@ -58,13 +62,13 @@ impl Analysis {
     pub fn new(options: &GenerateOptions, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
         let estimator = Estimator::new(options.max_display_size, capabilities, plan)?;
         // Without geometry these are bound but never read.
-        let (render, guided) =
-            options.max_render_size.map_or((Size::new(1, 1), Size::new(1, 1)), |size| (size, estimator.size()));
+        let render = options.max_render_size.unwrap_or(Size::new(1, 1));
+        let claimed = options.max_render_size.map_or(Size::new(1, 1), |_| estimator.size());
         Ok(Self {
             surfaces: Surfaces::new(render, options.depth, plan)?,
             detector: Detector::new(options.max_display_size, capabilities, plan)?,
-            guide_image: plan.image("guide", Format::Rgba16Float, guided, Lifetime::Scratch),
-            claims: plan.image("claims", Format::Rgba16Float, guided, Lifetime::History),
+            guide_image: plan.image("guide", Format::Rgba16Float, estimator.size(), Lifetime::Scratch),
+            claims: plan.image("claims", Format::Rgba16Float, claimed, Lifetime::History),
             curves: plan.ping_pong("curve", Format::Rgba16Float, estimator.size().div_ceil(CURVE_CELL)),
             guide: plan.pipeline(&[])?,
             claim: plan.pipeline(&[])?,
@@ -133,8 +137,9 @@ impl Analysis {
         } else {
             estimator.solve(pair, Search::HALF_WAY, state.turn, seed_scale, None, recording);
             let (size, stretch) = (size.div_ceil(CURVE_CELL), stretch.unwrap_or(1.0));
+            let filmed = ((inputs.duration_ns() as f32 - GAME_PAIR_NS) / (FILM_PAIR_NS - GAME_PAIR_NS)).clamp(0.0, 1.0);
             let pass = curve::Pass {
-                constants: curve::Constants { size: size.to_f32(), uv_per_px, last_derivatives, stretch },
+                constants: curve::Constants { size: size.to_f32(), uv_per_px, last_derivatives, stretch, filmed },
                 flow,
                 tally,
                 last_flow: estimator.flows.previous(state.turn),

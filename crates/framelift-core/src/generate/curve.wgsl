@@ -12,16 +12,22 @@ struct Constants {
     // How many derivatives of the pair before are known: its flow, then its acceleration too.
     last_derivatives: u32,
     stretch: f32,
+    // 1 for a pair too long to be a game's, and 0 at the rates where a mouse steers.
+    filmed: f32,
 }
 
 var<uniform> constants: Constants;
 var flow: texture_2d<f32>;
 var last_flow: texture_2d<f32>;
 var last_curve: texture_2d<f32>;
+// The acceleration, the doubt in it, and the trust.
 var curve: texture_storage_2d<rgba16float, write>;
 
 // Larger accelerations, over the speed, come from a sudden stop or from a wrong match.
 const MOST_ACCELERATION = 2.0;
+// Between frames far apart, even smooth motion changes its acceleration freely. There only one that is this many times
+// the last is taken for a jolt.
+const USUAL_GROWTH = 6.0;
 
 fn window_radius() -> u32 {
     return 1u;
@@ -49,14 +55,21 @@ fn main(
         terms[index] = 0.25 * (sample(uv + step.xy) + sample(uv + step.zy) + sample(uv + step.xw) + sample(uv + step.zw));
     }
     let mean = pooled(lane);
-    var result = vec3(0.0, 0.0, FIRST_DOUBT);
+    var result = vec4(0.0, 0.0, FIRST_DOUBT, 0.0);
     if constants.last_derivatives > 0u && !is_cut() {
         let acceleration = mean.xy * min(MOST_ACCELERATION * taxicab(mean.zw) / (taxicab(mean.xy) + 1e-6), 1.0);
-        let last = bilinear(last_curve, last_uv((vec2f(id.xy) + 0.5) / constants.size, mean.zw));
-        let doubt = next_doubt(acceleration, last.xy, last.z, constants.stretch);
-        result = vec3(acceleration, select(FIRST_DOUBT, doubt, constants.last_derivatives > 1u));
+        var doubt = FIRST_DOUBT;
+        // How large an acceleration is no surprise. The first is one if it turns the motion back.
+        var usual = select(0.0, length(acceleration), dot(mean.zw + acceleration, mean.zw) > 0.0);
+        if constants.last_derivatives > 1u {
+            let last = bilinear(last_curve, last_uv((vec2f(id.xy) + 0.5) / constants.size, mean.zw));
+            doubt = next_doubt(acceleration, last.xy, last.z, constants.stretch);
+            usual = USUAL_GROWTH * length(last.xy) * constants.stretch * constants.stretch;
+        }
+        let unsurprised = saturate(usual / (length(acceleration) + 1e-6));
+        result = vec4(acceleration, doubt, mix(trust(doubt), unsurprised * unsurprised, constants.filmed));
     }
     if all(vec2f(id.xy) < constants.size) {
-        textureStore(curve, id.xy, vec4(result, 0.0));
+        textureStore(curve, id.xy, result);
     }
 }

@@ -5,9 +5,6 @@
 
 var guide: texture_storage_2d<rgba16float, write>;
 
-// Twice the usual room: a miss here only lets the flow compete.
-const TOLERANCE = 0.05;
-
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(guide);
@@ -22,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var tolerance = MOVING_TOLERANCE;
     if is_resting(nearness) {
         point = reproject(geometry.to_earlier, position, nearness);
-        tolerance = TOLERANCE;
+        tolerance = RESTING_TOLERANCE;
     }
     let source = clamp(after_lens(point.xy, shown - position), -geometry.size_px, 2.0 * geometry.size_px);
     textureStore(guide, id.xy, vec4(source - shown, earlier_shows(point, tolerance) * inside(source, geometry.size_px), 0.0));

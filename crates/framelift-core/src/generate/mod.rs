@@ -57,7 +57,7 @@ impl Effect for Generator {
         options.max_render_size.map(|size| size.ensure_within("max_render_size", capabilities.max_size)).transpose()?;
         let output = Output::new(options.output_format, options.max_display_size, capabilities, plan)?;
         let analysis = Analysis::new(options, capabilities, plan)?;
-        let synthesis = Synthesis::new(options, analysis.estimator.size(), output.storage_format(), plan)?;
+        let synthesis = Synthesis::new(options, &analysis, output.storage_format(), plan)?;
         Ok(Self { options: *options, analysis, synthesis, output })
     }
 

@@ -27,7 +27,7 @@ const DOUBT_BITS = 15u;
 
 // How much nearer, as a share, a depth must be to hide a surface. Only the camera tells how a depth changes, so a
 // surface that moves itself needs more room.
-const RESTING_TOLERANCE = 0.02;
+const RESTING_TOLERANCE = 0.04;
 const MOVING_TOLERANCE = 0.15;
 
 fn pack_nearness(nearness: f32, resting: bool, doubt: f32) -> f32 {

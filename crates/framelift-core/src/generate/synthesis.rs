@@ -9,8 +9,8 @@ use super::{GenerateDebugView, GenerateOptions, GenerateSettings, Generated, Pat
 use crate::hud::HudMode;
 use crate::shaders::generate_keys::Moment;
 use crate::shaders::{
-    generate_compose as compose, generate_debug_view as debug_view, generate_scatter as scatter,
-    generate_weigh as weigh,
+    generate_blend as blend, generate_compose as compose, generate_compose_quads as compose_quads,
+    generate_debug_view as debug_view, generate_scatter as scatter, generate_weigh as weigh,
 };
 use crate::{Buffer, Format, Image, Lifetime, Pipeline, Plan, Recording, Result, Size};
 
@@ -24,6 +24,7 @@ pub struct Synthesis {
     scatter: Pipeline<scatter::Pass>,
     weigh: Pipeline<weigh::Pass>,
     compose: Pipeline<compose::Pass>,
+    compose_quads: Pipeline<compose_quads::Pass>,
     debug_view: Pipeline<debug_view::Pass>,
 }
 
@@ -32,18 +33,25 @@ fn corners(cells: Size) -> u64 {
 }
 
 impl Synthesis {
-    pub fn new(options: &GenerateOptions, flow_size: Size, storage_format: Format, plan: &mut Plan) -> Result<Self> {
+    pub fn new(
+        options: &GenerateOptions,
+        analysis: &Analysis,
+        storage_format: Format,
+        plan: &mut Plan,
+    ) -> Result<Self> {
+        let flow_size = analysis.estimator.size();
         let (surface_keys, flow_keys) =
             options.max_render_size.map_or((0, 1), |size| (corners(size), corners(flow_size)));
         Ok(Self {
             keys: plan.buffer("keys", 4 * (surface_keys + flow_keys), Lifetime::Scratch),
             first_flow_key: surface_keys as u32,
-            main_field: plan.image("main warp", Format::Rgba16Float, flow_size, Lifetime::Scratch),
+            main_field: analysis.guide_image,
             rival_field: plan.image("rival warp", Format::Rgba16Float, flow_size, Lifetime::Scratch),
             shares: plan.image("shares", Format::Rgba8Unorm, flow_size, Lifetime::Scratch),
             scatter: plan.pipeline(&[])?,
             weigh: plan.pipeline(&[])?,
             compose: plan.pipeline(&[storage_format])?,
+            compose_quads: plan.pipeline(&[storage_format])?,
             debug_view: plan.pipeline(&[storage_format])?,
         })
     }
@@ -152,29 +160,41 @@ impl Synthesis {
             return recording.cover(self.debug_view, size, pass);
         }
         let [earlier_overlay, later_overlay] = inputs.overlay.images;
-        let pass = compose::Pass {
-            constants: compose::Constants { bypass: (!interpolated).into(), detect_cuts: settings.detect_cuts.into() },
-            display,
-            frames,
-            geometry,
-            moment,
-            overlay,
-            earlier_color,
-            later_color,
-            earlier_overlay,
-            later_overlay,
-            earlier_nearness,
-            later_nearness,
-            later_path,
-            distortion,
-            protection,
-            keys,
-            tally,
-            main_field,
-            rival_field,
-            shares,
-            output,
-        };
-        recording.cover(self.compose, size, pass);
+        let constants = blend::Constants { bypass: (!interpolated).into(), detect_cuts: settings.detect_cuts.into() };
+        // Both shaders have the bindings of `blend.wgsl`.
+        macro_rules! blend_pass {
+            ($shader:ident) => {
+                $shader::Pass {
+                    constants,
+                    display,
+                    frames,
+                    geometry,
+                    moment,
+                    overlay,
+                    earlier_color,
+                    later_color,
+                    earlier_overlay,
+                    later_overlay,
+                    earlier_nearness,
+                    later_nearness,
+                    later_path,
+                    distortion,
+                    protection,
+                    keys,
+                    tally,
+                    main_field,
+                    rival_field,
+                    shares,
+                    output,
+                }
+            };
+        }
+        // The flow is smooth, so its cells must be larger than a render pixel before quads lose nothing.
+        let (cells, quad_px) = state.kept.later.map_or((flow_size, 2.5), |later| (later.size, 1.75));
+        if pair.size.width as f32 >= quad_px * cells.width as f32 {
+            recording.cover(self.compose_quads, size.div_ceil(2), blend_pass!(compose_quads));
+        } else {
+            recording.cover(self.compose, size, blend_pass!(compose));
+        }
     }
 }

@@ -18,22 +18,21 @@ var rival_out: texture_storage_2d<rgba16float, write>;
 var shares_out: texture_storage_2d<rgba8unorm, write>;
 
 // A guess weighs its prior over a power of its error; errors below the floor are noise.
-const ERROR_FLOOR = 0.01;
-const FLOW_PRIOR = 0.3;
+const ERROR_FLOOR = 0.015;
+// A surface that one frame hides cannot be checked, so only a better match than this takes its place.
+const HIDDEN_ERROR = 0.02;
+const FLOW_PRIOR = 0.2;
 const STILL_PRIOR = 0.02;
 const COLOR_RIVAL_PRIOR = 1.0;
-const COLOR_STILL_PRIOR = 0.1;
+const COLOR_STILL_PRIOR = 0.3;
 // The advantage over the host's motion at which the flow takes half, whatever the errors.
 const HALF_CLAIM = 0.1;
 // Guesses closer than this, in flow cells, differ only by the noise of the flow.
-const SAME_GUESS = 0.15;
+const SAME_GUESS = 0.08;
 // How far the rival is sought without geometry, in flow cells.
 const RIVAL_REACH = 4.0;
 // Flow is noisy, so only this share of its acceleration bends a path.
 const FLOW_BEND = 0.75;
-const GEOMETRY_RADIUS = 1u;
-const COLOR_RADIUS = 2u;
-const CAMERA_BEND = 1.0;
 
 struct Guesses {
     main: Warp,
@@ -46,7 +45,7 @@ struct Guesses {
 var<workgroup> cues: array<u32, MAX_SIDE * MAX_SIDE>;
 
 fn window_radius() -> u32 {
-    return select(COLOR_RADIUS, GEOMETRY_RADIUS, has_geometry());
+    return 1u;
 }
 
 fn along(position: vec2f, motion: vec2f, bend: vec2f) -> Warp {
@@ -66,7 +65,7 @@ fn with_geometry(centre: vec2f, shown: vec2f) -> Guesses {
     // Flow that goes along with the surface shares the bend of its path.
     let motion = main.sources.xy - main.sources.zw;
     let bend = mix(main.sources.xy, main.sources.zw, moment.time) - shown;
-    let likeness = CAMERA_BEND * saturate(dot(claim.xy, motion) / (dot(motion, motion) + 1e-3));
+    let likeness = saturate(dot(claim.xy, motion) / (dot(motion, motion) + 1e-3));
     return Guesses(main, along(shown, claim.xy, likeness * bend), advantage / (advantage + HALF_CLAIM));
 }
 
@@ -87,7 +86,7 @@ fn from_color(centre: vec2f, shown: vec2f) -> Guesses {
     }
     let bent = bilinear(curve, uv);
     let acceleration = bent.xy * min(2.0 * taxicab(motion) / (taxicab(bent.xy) + 1e-6), 1.0);
-    let bend = FLOW_BEND * moment.lag * trust(bent.z) * acceleration;
+    let bend = FLOW_BEND * moment.lag * bent.w * acceleration;
     return Guesses(along(shown, motion, bend), along(shown, rival, bend), 0.0);
 }
 
@@ -114,7 +113,7 @@ fn judge(group: vec2u, index: u32, light: vec2f) {
     }
     // Occlusion excuses the main guess.
     let seen = guesses.main.seen * free_of_ui(guesses.main.sources);
-    let main_error = mismatch(guesses.main.sources, light) * seen.x * seen.y;
+    let main_error = mix(HIDDEN_ERROR, mismatch(guesses.main.sources, light), seen.x * seen.y);
     terms[index] = vec4(main_error, mismatch(guesses.rival.sources, light), mismatch(shown.xyxy, light), 0.0);
     let apart = abs(guesses.main.sources - guesses.rival.sources) * (moment.flow_size / geometry.size_px).xyxy;
     cues[index] = pack2x16unorm(vec2(dot(apart, vec4(0.5 / SAME_GUESS)) - 1.0, guesses.claim));

@@ -63,29 +63,32 @@ fn under_finished(scene: vec4f, pixel: vec2i, later: bool) -> vec4f {
     return vec4(from_light(finished_light + passed * (to_light(scene.rgb, coding) - bare_light), coding), finished.a);
 }
 
-// The generated `scene`, with its UI. `pixel` counts from the top left of the display, and `position` of the picture.
-fn with_ui(scene: vec4f, pixel: vec2i, position: vec2f) -> vec4f {
-    let later = overlay.from_later != 0u;
+// What the display shows at `pixel`, which is `position` in the picture: the generated colour with its UI, or a real
+// frame as the host would show it.
+fn displayed(generated: vec4f, pixel: vec2i, position: vec2f, real: bool) -> vec4f {
+    let later = real || overlay.from_later != 0u;
+    let interpolated = !real && all(position > vec2(0.0)) && all(position < frames.size);
+    var scene = generated;
+    if !interpolated {
+        scene = scene_at(pixel, later);
+    } else if frames.floats != 0u {
+        scene = clamp(finite4(scene), vec4(-MAX_HALF), vec4(MAX_HALF));
+    }
     if overlay.mode == HUD_PLANE {
         return under_plane(scene, overlay_at(pixel, later));
     }
     if overlay.mode == HUD_HUDLESS {
-        return under_finished(scene, pixel, later);
-    }
-    if overlay.mode == HUD_AUTO {
-        let found = bilinear(protection, position / frames.size);
-        return mix(scene, scene_at(pixel, later), select(found.x, found.y, later));
-    }
-    return scene;
-}
-
-// A real frame, as the host would show it.
-fn real_frame(pixel: vec2i, later: bool) -> vec4f {
-    if overlay.mode == HUD_HUDLESS {
+        if interpolated {
+            return under_finished(scene, pixel, later);
+        }
         return overlay_at(pixel, later);
     }
-    if overlay.mode == HUD_PLANE {
-        return under_plane(scene_at(pixel, later), overlay_at(pixel, later));
+    if overlay.mode == HUD_AUTO && interpolated {
+        let found = bilinear(protection, position / frames.size);
+        let protected_share = select(found.x, found.y, later);
+        if protected_share > 0.0 {
+            return mix(scene, scene_at(pixel, later), protected_share);
+        }
     }
-    return scene_at(pixel, later);
+    return scene;
 }
