@@ -112,6 +112,7 @@ impl Effect for OpticalFlow {
         let constants = export::Constants { origin: output.rect.origin(), size: output.rect.size.to_f32() };
         let pass = export::Pass { constants, flow: self.estimator.flows.current(state.turn), output: output.image };
         recording.cover(self.export, output.rect.size, pass);
+        recording.report(self.estimator.tally);
         Ok(())
     }
 }

@@ -12,7 +12,6 @@ use crate::{Buffer, Capabilities, Format, Groups, Image, Lifetime, Pipeline, Pla
 const COARSEST_SIDE: u32 = 80;
 /// Cells between the survey's blocks.
 const SURVEY_STRIDE: u32 = 4;
-const TWICE_REFINED_LEVELS: usize = 2;
 const MAX_LEVELS: usize = 8;
 /// The words of `tally_layout.wgsl`.
 const TALLY_BYTES: u64 = 6 * 4;
@@ -48,15 +47,18 @@ pub struct Search {
     radius: u32,
     rings: [f32; 2],
     smoothness: f32,
+    twice_refined_levels: usize,
 }
 
 impl Search {
     /// Half way between the frames, where nothing needs scattering, with wide windows: flow is all there is.
-    pub const HALF_WAY: Self = Self { anchor: 0.5, radius: 3, rings: [3.0, 8.0], smoothness: 0.001 };
+    pub const HALF_WAY: Self =
+        Self { anchor: 0.5, radius: 3, rings: [3.0, 8.0], smoothness: 0.001, twice_refined_levels: 2 };
     /// The same at the later frame, as motion vectors are.
     pub const MOTION: Self = Self { anchor: 1.0, ..Self::HALF_WAY };
     /// At the later frame with narrow windows, for the small things that the host's motion misses.
-    pub const DETAIL: Self = Self { anchor: 1.0, radius: 1, rings: [1.0, 4.0], smoothness: 0.003 };
+    pub const DETAIL: Self =
+        Self { anchor: 1.0, radius: 1, rings: [1.0, 4.0], smoothness: 0.002, twice_refined_levels: 1 };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,6 +125,11 @@ impl Estimator {
         self.levels[0].frames
     }
 
+    /// The result of the coarsest level, until the frame ends.
+    pub fn coarsest_flow(&self) -> Image {
+        self.levels[self.levels.len() - 1].flows[1]
+    }
+
     /// The first half of the work, which needs only the frames.
     pub fn reduce(&self, pair: &Pair, recording: &mut Recording) {
         recording.clear(self.tally);
@@ -144,7 +151,7 @@ impl Estimator {
         }
     }
 
-    /// Writes `flows.current(turn)`. The other one, times `seed_scale`, and the motion in `hint` are candidates.
+    /// Writes `flows.current(turn)`. The other one, times `seed_scale`, is tried first; `hint` is the host's motion.
     pub fn solve(
         &self,
         pair: &Pair,
@@ -176,14 +183,13 @@ impl Estimator {
                 let [x, y] = size.div_ceil(SURVEY_STRIDE).to_u32();
                 let pass = survey::Pass { level, earlier_level, later_level, hint, tally, flow_out: parent };
                 recording.dispatch(self.survey, Groups::Direct([x, y, 1]), pass);
-                recording.report(tally);
             }
-            let pass = pick::Pass { level, earlier_level, later_level, tally, parent, seed, hint, flow_out: flows[0] };
+            let pass = pick::Pass { level, earlier_level, later_level, tally, parent, seed, flow_out: flows[0] };
             recording.cover(self.pick, size, pass);
             let result = if index == 0 { self.flows.current(turn) } else { flows[0] };
             let steps = [(flows[0], flows[1]), (flows[1], result)];
             // A coarse level only has to come within a cell of the next, and each dispatch has a fixed cost.
-            for &(flow_in, flow_out) in &steps[..if index < TWICE_REFINED_LEVELS { 2 } else { 1 }] {
+            for &(flow_in, flow_out) in &steps[..if index < search.twice_refined_levels { 2 } else { 1 }] {
                 let pass = refine::Pass { level, earlier_level, later_level, tally, flow_in, flow_out };
                 recording.cover(self.refine, size, pass);
                 parent = flow_out;

@@ -34,6 +34,8 @@ struct Aligned {
     seen: f32,
 }
 
+const MAX_RADIUS = 3u;
+
 fn window_radius() -> u32 {
     return level.radius;
 }

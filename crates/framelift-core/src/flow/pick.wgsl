@@ -7,12 +7,12 @@
 
 var parent: texture_2d<f32>;
 var seed: texture_2d<f32>;
-var hint: texture_2d<f32>;
 
-// What leaves the screen cannot be checked, so it costs no more than a fair match.
-const OFF_SCREEN_ERROR = 0.03;
+// What leaves the screen meets only the edge's pixels, so its error counts for less. If it counted for nothing, a
+// wrong vector that points off the screen would win, and seed itself for ever.
+const OFF_SCREEN_WEIGHT = 0.5;
+const OFF_SCREEN_ERROR = 1.0;
 const CHROMA_WEIGHT = 0.5;
-const GRADIENT_WEIGHT = 0.0;
 // Past this many cells, a jump is another object, however large.
 const LONGEST_STRAY = 4.0;
 
@@ -24,12 +24,13 @@ fn inherited(uv: vec2f) -> vec2f {
     return bilinear(parent, uv).xy;
 }
 
-// Round 0: the parent, no motion, the last pair's flow and the host's motion. Rounds 1 and 2: rings of neighbours.
+// Round 0: the parent, no motion, and the last pair's flow, both here and where the parent comes from.
+// Rounds 1 and 2: rings of neighbours.
 fn candidates(uv: vec2f, round: u32) -> array<vec2f, 4> {
     if round == 0u {
         let own = inherited(uv);
-        let seeded = select(own, level.seed_scale * bilinear(seed, uv).xy, level.seed_scale != 0.0);
-        return array(own, vec2(0.0), seeded, select(own, bilinear(hint, uv).xy, level.hint_scale != 0.0));
+        let seeds = level.seed_scale * vec4(bilinear(seed, uv).xy, bilinear(seed, uv + own * level.uv_per_px).xy);
+        return array(own, vec2(0.0), seeds.xy, seeds.zw);
     }
     let step = vec3(select(level.rings.x, level.rings.y, round == 2u) / level.size, 0.0);
     return array(inherited(uv + step.xz), inherited(uv - step.xz), inherited(uv + step.zy), inherited(uv - step.zy));
@@ -37,8 +38,8 @@ fn candidates(uv: vec2f, round: u32) -> array<vec2f, 4> {
 
 fn error(uv: vec2f, motion: vec2f, light: vec2f) -> f32 {
     let pair = align(uv, motion, light);
-    let error = dot(abs(pair.earlier - pair.later), vec4(1.0, GRADIENT_WEIGHT, GRADIENT_WEIGHT, CHROMA_WEIGHT));
-    return mix(min(error, OFF_SCREEN_ERROR), error, pair.seen);
+    let error = dot(abs(pair.earlier.xw - pair.later.xw), vec2(1.0, CHROMA_WEIGHT));
+    return mix(min(OFF_SCREEN_WEIGHT * error, OFF_SCREEN_ERROR), error, pair.seen);
 }
 
 // `best` is a vector and its cost.

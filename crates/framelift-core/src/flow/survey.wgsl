@@ -5,6 +5,7 @@
 #include "flow/level.wgsl"
 #include "flow/tally_layout.wgsl"
 
+// The host's motion centres the search, so that no pan is too fast.
 var hint: texture_2d<f32>;
 var<storage, read_write> tally: array<atomic<u32>, TALLY_WORDS>;
 

@@ -1,9 +1,8 @@
 // Means over a square window, for a workgroup of 16x16 cells. The threads fill `terms`, a value for each cell of the
-// tile and of its border, then all call `pooled`. The shader declares `fn window_radius() -> u32`.
+// tile and of its border, then all call `pooled`. The shader declares `MAX_RADIUS` and `window_radius()`.
 
 const TILE = 16u;
 const THREADS = TILE * TILE;
-const MAX_RADIUS = 3u;
 const MAX_SIDE = TILE + 2u * MAX_RADIUS;
 
 var<workgroup> terms: array<vec4f, MAX_SIDE * MAX_SIDE>;

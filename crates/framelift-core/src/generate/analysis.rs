@@ -49,8 +49,7 @@ pub struct Analysis {
     pub surfaces: Surfaces,
     pub estimator: Estimator,
     pub detector: Detector,
-    /// Free again once the pair is analysed.
-    pub guide_image: Image,
+    guide_image: Image,
     pub claims: Image,
     curves: PingPong<Image>,
     guide: Pipeline<guide::Pass>,
@@ -66,8 +65,8 @@ impl Analysis {
         let claimed = options.max_render_size.map_or(Size::new(1, 1), |_| estimator.size());
         Ok(Self {
             surfaces: Surfaces::new(render, options.depth, plan)?,
-            detector: Detector::new(options.max_display_size, capabilities, plan)?,
-            guide_image: plan.image("guide", Format::Rgba16Float, estimator.size(), Lifetime::Scratch),
+            detector: Detector::new(options.max_display_size, plan)?,
+            guide_image: plan.image("guide", Format::Rgba16Float, claimed, Lifetime::Scratch),
             claims: plan.image("claims", Format::Rgba16Float, claimed, Lifetime::History),
             curves: plan.ping_pong("curve", Format::Rgba16Float, estimator.size().div_ceil(CURVE_CELL)),
             guide: plan.pipeline(&[])?,
@@ -91,20 +90,20 @@ impl Analysis {
         self.surfaces.update(&mut state.kept, inputs, recording);
     }
 
-    /// Analyses the pair of `inputs`, unless the last call did.
+    /// Analyses the pair of `inputs`, unless the last call did. Returns whether it had to.
     pub fn update(
         &self,
         state: &mut GenerateState,
         inputs: &Inputs,
         settings: &GenerateSettings,
         recording: &mut Recording,
-    ) {
+    ) -> bool {
         let GenerateSettings { hud, transfer, luminance, .. } = *settings;
         let (geometry, distortion) = (inputs.guides[1].is_some(), inputs.distortion.is_some());
         let setup = Setup { picture: inputs.picture, hud, transfer, luminance, geometry, distortion };
         let last = state.pair.filter(|last| last.setup == setup);
         if last.is_some_and(|last| last.stamps == inputs.stamps) {
-            return;
+            return false;
         }
         let last = last.filter(|last| last.stamps[1] == inputs.stamps[0]);
         let stretch =
@@ -149,10 +148,12 @@ impl Analysis {
             recording.cover(self.curve, size, pass);
         }
         if hud == HudMode::Auto {
-            let motion = SceneMotion { flow, guide: geometry.then_some(self.guide_image), tally };
+            let guide = if geometry { self.guide_image } else { estimator.coarsest_flow() };
+            let motion = SceneMotion { flow, guide, has_geometry: geometry, tally };
             self.detector.update(&mut state.mask, pair, inputs.picture, inputs.stamps[1].time_ns, motion, recording);
         } else {
             state.mask = MaskHistory::default();
         }
+        true
     }
 }

@@ -22,8 +22,10 @@ var claims: texture_storage_2d<rgba16float, write>;
 const FLOW_HANDICAP = 2.0;
 const CHROMA_WEIGHT = 0.5;
 
+const MAX_RADIUS = 1u;
+
 fn window_radius() -> u32 {
-    return 1u;
+    return MAX_RADIUS;
 }
 
 fn error(centre: vec2f, motion: vec2f, light: vec2f) -> f32 {

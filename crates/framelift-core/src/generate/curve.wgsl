@@ -29,8 +29,10 @@ const MOST_ACCELERATION = 2.0;
 // the last is taken for a jolt.
 const USUAL_GROWTH = 6.0;
 
+const MAX_RADIUS = 1u;
+
 fn window_radius() -> u32 {
-    return 1u;
+    return MAX_RADIUS;
 }
 
 fn last_uv(uv: vec2f, motion: vec2f) -> vec2f {

@@ -73,12 +73,17 @@ impl Effect for Generator {
             state.mask = MaskHistory::default();
         }
         self.synthesis.begin(&inputs, recording);
-        match inputs.outcome {
-            Generated::Interpolated => self.analysis.update(state, &inputs, &frame.settings, recording),
-            Generated::RealAfterReset | Generated::RealAfterGap => self.analysis.restart(state, &inputs, recording),
-        }
+        let analysed = if inputs.outcome == Generated::Interpolated {
+            self.analysis.update(state, &inputs, &frame.settings, recording)
+        } else {
+            self.analysis.restart(state, &inputs, recording);
+            false
+        };
         self.synthesis.record(&self.analysis, state, &inputs, &frame.settings, recording);
         self.output.finish(&inputs.target, recording);
+        if analysed {
+            recording.report(self.analysis.estimator.tally);
+        }
         Ok(inputs.outcome)
     }
 }

@@ -42,11 +42,13 @@ impl Synthesis {
         let flow_size = analysis.estimator.size();
         let (surface_keys, flow_keys) =
             options.max_render_size.map_or((0, 1), |size| (corners(size), corners(flow_size)));
+        // The pyramids are free again once a pair is analysed.
+        let [main_field, rival_field] = analysis.estimator.finest_frames();
         Ok(Self {
             keys: plan.buffer("keys", 4 * (surface_keys + flow_keys), Lifetime::Scratch),
             first_flow_key: surface_keys as u32,
-            main_field: analysis.guide_image,
-            rival_field: plan.image("rival warp", Format::Rgba16Float, flow_size, Lifetime::Scratch),
+            main_field,
+            rival_field,
             shares: plan.image("shares", Format::Rgba8Unorm, flow_size, Lifetime::Scratch),
             scatter: plan.pipeline(&[])?,
             weigh: plan.pipeline(&[])?,
@@ -160,7 +162,15 @@ impl Synthesis {
             return recording.cover(self.debug_view, size, pass);
         }
         let [earlier_overlay, later_overlay] = inputs.overlay.images;
-        let constants = blend::Constants { bypass: (!interpolated).into(), detect_cuts: settings.detect_cuts.into() };
+        let plain = settings.hud == HudMode::None
+            && pair.size == size
+            && (size.width | size.height) % 2 == 0
+            && frames.floats + display.encode_srgb + display.decode_srgb == 0;
+        let constants = blend::Constants {
+            bypass: (!interpolated).into(),
+            detect_cuts: settings.detect_cuts.into(),
+            plain: plain.into(),
+        };
         // Both shaders have the bindings of `blend.wgsl`.
         macro_rules! blend_pass {
             ($shader:ident) => {

@@ -20,7 +20,7 @@ var shares_out: texture_storage_2d<rgba8unorm, write>;
 // A guess weighs its prior over a power of its error; errors below the floor are noise.
 const ERROR_FLOOR = 0.015;
 // A surface that one frame hides cannot be checked, so only a better match than this takes its place.
-const HIDDEN_ERROR = 0.02;
+const HIDDEN_ERROR = 0.035;
 const FLOW_PRIOR = 0.2;
 const STILL_PRIOR = 0.02;
 const COLOR_RIVAL_PRIOR = 1.0;
@@ -44,8 +44,10 @@ struct Guesses {
 // How distinct the rival is, and its claim.
 var<workgroup> cues: array<u32, MAX_SIDE * MAX_SIDE>;
 
+const MAX_RADIUS = 1u;
+
 fn window_radius() -> u32 {
-    return 1u;
+    return MAX_RADIUS;
 }
 
 fn along(position: vec2f, motion: vec2f, bend: vec2f) -> Warp {

@@ -3,7 +3,7 @@
 use crate::flow::Pair;
 use crate::shaders::hud_examine::Scene;
 use crate::shaders::{hud_evidence as evidence, hud_protect as protect, hud_stabilise as stabilise};
-use crate::{Buffer, Capabilities, Format, Image, Lifetime, PingPong, Pipeline, Plan, Recording, Rect, Result, Size};
+use crate::{Buffer, Format, Image, Lifetime, PingPong, Pipeline, Plan, Recording, Rect, Result, Size};
 
 /// The picture height that `examine.wgsl` reckons its distances for.
 const REFERENCE_LINES: u32 = 540;
@@ -24,7 +24,9 @@ pub struct MaskHistory {
 #[derive(Clone, Copy, Debug)]
 pub struct SceneMotion {
     pub flow: Image,
-    pub guide: Option<Image>,
+    /// The host's motion, or without geometry a flow too coarse to follow the UI.
+    pub guide: Image,
+    pub has_geometry: bool,
     pub tally: Buffer,
 }
 
@@ -41,20 +43,19 @@ pub struct Detector {
 }
 
 impl Detector {
-    pub fn new(max_size: Size, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
+    pub fn new(max_size: Size, plan: &mut Plan) -> Result<Self> {
         // UI grows with the display, so a large one needs neither every pixel examined nor every pixel marked.
         let at_most = |lines: u32| max_size.div_ceil(max_size.lines().div_ceil(lines).max(1));
         let (cells, protection_size) = (at_most(720).div_ceil(CELL), at_most(1080));
-        let format = capabilities.storable(Format::Rg8Unorm, Format::Rgba8Unorm);
         Ok(Self {
             cells,
             protection_size,
             sums: plan.image("UI evidence", Format::Rgba16Float, cells, Lifetime::Scratch),
             masks: plan.ping_pong("UI mask", Format::Rgba16Float, cells),
-            protection: plan.image("UI protection", format, protection_size, Lifetime::History),
+            protection: plan.image("UI protection", Format::Rgba8Unorm, protection_size, Lifetime::History),
             evidence: plan.pipeline(&[])?,
             stabilise: plan.pipeline(&[])?,
-            protect: plan.pipeline(&[format])?,
+            protect: plan.pipeline(&[])?,
         })
     }
 
@@ -74,9 +75,9 @@ impl Detector {
         recording: &mut Recording,
     ) {
         let Pair { frames, earlier: earlier_color, later: later_color, .. } = *pair;
-        let SceneMotion { flow, guide, tally } = motion;
+        let SceneMotion { flow, guide, has_geometry, tally } = motion;
         let unit_px = (pair.size.lines() as f32 / REFERENCE_LINES as f32).max(1.0);
-        let (scene, guide) = (Scene { unit_px, has_guide: guide.is_some().into() }, guide.unwrap_or(flow));
+        let scene = Scene { unit_px, has_geometry: has_geometry.into() };
         let latest_ns = history.latest.filter(|&(_, last)| last == picture).map(|(time_ns, _)| time_ns);
         if latest_ns.is_none_or(|latest_ns| latest_ns < time_ns) {
             *history = MaskHistory { turn: history.turn ^ 1, latest: Some((time_ns, picture)) };
@@ -87,6 +88,8 @@ impl Detector {
             let pass = stabilise::Pass {
                 constants: stabilise::Constants { kept },
                 tally,
+                scene,
+                guide,
                 evidence: self.sums,
                 last_mask: self.masks.previous(history.turn),
                 mask: self.mask(history),

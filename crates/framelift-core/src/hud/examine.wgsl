@@ -1,35 +1,69 @@
-// What one place of the two finished frames says about UI.
+// Looking at one place of the two finished frames, for the passes that find the UI.
 
 #include "flow/frames.wgsl"
 
 struct Scene {
     // The size of a UI pixel: strokes and distances are reckoned for a picture of 540 lines.
     unit_px: f32,
-    has_guide: u32,
+    has_geometry: u32,
 }
 
 var<uniform> scene: Scene;
-// The host's motion, with whether the earlier frame shows the surface.
+// The scene's motion: the host's, with whether the earlier frame shows the surface, or else a very coarse flow.
 var guide: texture_2d<f32>;
 var flow: texture_2d<f32>;
 
-struct Clues {
-    // How like UI each frame looks here.
-    ink: vec2f,
-    // An edge stayed while the scene moved on.
-    held: f32,
+// How far from a stroke its background is sampled, in UI pixels.
+const STROKE_REACH = 1.8;
+// Here and in both passes, a pair of numbers is the range over which a clue goes from absent to sure.
+// The difference in colour from where the scene's motion says that a pixel was, or will be.
+const MISSED = vec2(0.08, 0.2);
+// The change of a pixel of opaque UI: none, but for the noise of a video codec.
+const UNCHANGED = vec2(0.012, 0.002);
+
+// Both frames at one position.
+struct Place {
+    position: vec2f,
+    earlier: vec3f,
+    later: vec3f,
 }
 
-fn ramp(low: f32, high: f32, value: f32) -> f32 {
-    return saturate((value - low) / (high - low));
+fn place_at(position: vec2f) -> Place {
+    return Place(position, as_seen(earlier_at(position)), as_seen(later_at(position)));
 }
 
-fn examine(position: vec2f) -> Clues {
-    let uv = position / frames.size;
-    let motion = select(bilinear(flow, uv).xy, bilinear(guide, uv).xy, scene.has_guide != 0u);
-    let a = as_seen(earlier_at(position));
-    let b = as_seen(later_at(position));
-    let missed = vec2(difference(a, as_seen(later_at(position - motion))), difference(b, as_seen(earlier_at(position + motion))));
-    let held = ramp(0.02, 0.005, difference(a, b)) * ramp(0.05, 0.15, min(missed.x, missed.y));
-    return Clues(vec2(held * scene.unit_px), held);
+// From 0 at `range.x` to 1 at `range.y`.
+fn ramp(range: vec2f, value: f32) -> f32 {
+    return saturate((value - range.x) / (range.y - range.x));
+}
+
+fn ramps(range: vec2f, values: vec2f) -> vec2f {
+    return vec2(ramp(range, values.x), ramp(range, values.y));
+}
+
+fn peak(color: vec3f) -> f32 {
+    return max(abs(color.r), max(abs(color.g), abs(color.b)));
+}
+
+fn unchanged(place: Place) -> f32 {
+    return ramp(UNCHANGED, peak(place.earlier - place.later));
+}
+
+fn surround(place: Place) -> Place {
+    var mean = Place(place.position, vec3(0.0), vec3(0.0));
+    for (var index = 0u; index < 4u; index++) {
+        let near = place_at(place.position + STROKE_REACH * scene.unit_px * cross_step(index));
+        mean.earlier += 0.25 * near.earlier;
+        mean.later += 0.25 * near.later;
+    }
+    return mean;
+}
+
+fn contrasts(a: Place, b: Place) -> vec2f {
+    return vec2(peak(a.earlier - b.earlier), peak(a.later - b.later));
+}
+
+// What each frame's pixel looks like in the other frame, if it moves by `motion`.
+fn counterparts(place: Place, motion: vec2f) -> Place {
+    return Place(place.position, as_seen(later_at(place.position - motion)), as_seen(earlier_at(place.position + motion)));
 }

@@ -13,7 +13,7 @@ struct Overlay {
 }
 
 var<uniform> overlay: Overlay;
-// Where the earlier and the later frame hold UI.
+// Where the earlier and the later frame hold UI, and where something translucent lies over both.
 var protection: texture_2d<f32>;
 
 const HUD_NONE = 0u;
@@ -27,4 +27,12 @@ fn free_of_ui(sources: vec4f) -> vec2f {
         return vec2(1.0);
     }
     return 1.0 - vec2(bilinear(protection, sources.xy / frames.size).x, bilinear(protection, sources.zw / frames.size).y);
+}
+
+// The share of a position that no warp can fill, because its sources lie outside the panel that it lies under.
+fn veil_at(position: vec2f) -> f32 {
+    if overlay.mode != HUD_AUTO {
+        return 0.0;
+    }
+    return bilinear(protection, position / frames.size).z;
 }
