@@ -7,6 +7,7 @@ Tensors are [batch, channel, ..., quad row, quad column]. An axis of 9 holds the
 Light x is blended as its tone, x / (1 + x), and stored and compared as its code, sqrt(x) / (1 + sqrt(x)).
 """
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -19,6 +20,8 @@ CONTROLS = 21
 MAX_LIGHT = 2.5e5
 CODE_STEPS = 1023
 SAME_SURFACE_RENDER_PX = 0.25  # vectors that differ by less are interpolated, not dilated
+INNER_TAPS_FIT = 0.92  # places the fetch that stands for Catmull-Rom's two inner taps
+NARROWEST = 1.6  # such a bell still reaches the nearest sample
 UNSEEN_TONE = 0.9  # history may be no brighter than this, or than the samples around it
 
 
@@ -44,7 +47,6 @@ class Footprint(NamedTuple):
     tent: Tensor  # bilinear weights: [batch, 1, 9, 4, ...]
     tones: Tensor
     codes: Tensor
-    bilinear_root: Tensor  # of light
     history_grid: Tensor  # five fetches for each pixel, then one for each sample
     memory_grid: Tensor
     lobe_weights: Tensor
@@ -146,7 +148,7 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
     base = (was_px - 0.5).floor() + 0.5
     f = was_px - base
     before, after = -0.5 * f * (1 - f) * (1 - f), -0.5 * f * f * (1 - f)
-    middle = base + (f * f * (3 - 2 * f) - before) / (1 - before - after)
+    middle = was_px + INNER_TAPS_FIT * (before - after)
     on_x = torch.arange(2, device=device).view(1, 2, 1, 1, 1) == 0
     lobes = [torch.where(axis, base + step, middle) for axis in (on_x, ~on_x) for step in (-1, 2)]
     fetches = torch.cat([middle, *lobes, sample_was_px], 2) / display_px * 2 - 1
@@ -173,7 +175,6 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
         tent=tent,
         tones=light / (1 + light),
         codes=code_of(light),
-        bilinear_root=(tent * light.unsqueeze(3)).sum(2).sqrt(),
         history_grid=fetches.permute(0, 2, 3, 4, 1).flatten(1, 2).contiguous(),
         memory_grid=((center_px + quad_vector_px) / display_px[:, :, 0] * 2 - 1).permute(0, 2, 3, 1).contiguous(),
         lobe_weights=lobe_weights,
@@ -187,6 +188,11 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
 def softsign(x: Tensor) -> Tensor:
     """Like tanh, at half the cost."""
     return x / (1 + x.abs())
+
+
+def sigmoid(x: Tensor) -> Tensor:
+    """To base 2, as GPUs have it."""
+    return (x * math.log(2)).sigmoid()
 
 
 def structure(y: Tensor) -> Tensor:
@@ -240,7 +246,8 @@ def gather(where: Footprint, fetches: Tensor, memory: Tensor, guide: Tensor) -> 
 def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame) -> tuple[Tensor, Tensor, Tensor]:
     """Mixes the candidates as the network asks. Returns the light, the next history and the next memory."""
     renew, accept, correct, remember = controls[:, :16].unflatten(1, (4, 4)).split(1, 1)
-    sharpen, clip, narrow, stretch, crisp = controls[:, 16:].unsqueeze(2).split(1, 1)
+    clip, narrow, stretch, crisp = sigmoid(controls[:, 16:20]).unsqueeze(2).split(1, 1)
+    sharpen, calm = controls[:, 20:, None], found.calm.unsqueeze(2)
     tones = where.tones.unsqueeze(3)
     low, high = where.tones.amin(2, True), where.tones.amax(2, True)
     steps = grid_steps(3, controls.device).unsqueeze(3)
@@ -249,28 +256,26 @@ def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame)
 
     xx, xy, yy = found.edge[:, :, None, None].split(1, 1)
     across = xx * x * x + 2 * xy * x * y + yy * y * y
-    kernel = (-9 * narrow.sigmoid().unsqueeze(2) * (x * x + y * y) - 9 * (stretch - 1).sigmoid().unsqueeze(2) * across).exp2()
-    gaussian = (kernel * tones).sum(2) / kernel.sum(2)
+    kernel = (1 - NARROWEST * narrow.unsqueeze(2) * torch.lerp(x * x + y * y, across, stretch.unsqueeze(2))).relu() ** 4
+    bell = (kernel * tones).sum(2) / kernel.sum(2)
     lagrange = torch.where(steps == 0, 1 - to_pixel * to_pixel, 0.5 * to_pixel * (to_pixel + steps))
     quadratic = (lagrange[:, :1] * lagrange[:, 1:] * tones).sum(2)
-    spatial = torch.lerp(gaussian, quadratic, 1.5 * (crisp - 1).sigmoid()).clamp(low, high)
+    spatial = torch.lerp(bell, quadratic, 1.5 * crisp * (1 - calm) + calm).clamp(low, high)
     nearest_step = where.to_pixel.round()
     is_nearest = steps == nearest_step.unsqueeze(2)
     nearest = ((is_nearest[:, :1] & is_nearest[:, 1:]) * tones).sum(2)
     distance_px = ((where.to_pixel - nearest_step) / frame.scale[..., None, None, None]).square().sum(1, keepdim=True)
 
-    code = found.center + (1 + softsign(sharpen)) * found.lobes
-    tone = tone_of((code + softsign(0.5 * correct) * found.residual).clamp(0, 1))
+    code = found.center + (1 + sharpen.clamp(-1, 1)) * found.lobes
+    tone = tone_of((code + softsign(correct) * found.residual).clamp(0, 1))
     tone = torch.minimum(tone, high.clamp(min=UNSEEN_TONE))
-    tone = torch.lerp(tone, tone.clamp(low, high), (clip - 2).sigmoid())
-    tone = torch.lerp(tone, spatial, torch.maximum((renew - 2).sigmoid(), 1 - where.pixel_valid))
-    tone = torch.lerp(tone, nearest, (accept - 1.5 - 2.5 * distance_px).sigmoid())
+    tone = torch.lerp(tone, tone.clamp(low, high), clip)
+    tone = torch.lerp(tone, spatial, torch.maximum(sigmoid(renew), torch.maximum(1 - where.pixel_valid, calm)))
+    tone = torch.lerp(tone, nearest, sigmoid(accept - 3.6 * distance_px) * (1 - calm))
     # The offset keeps the root's slope finite, and is far below one step of history.
     root = ((tone + 1e-8) / (1 - tone).clamp(min=1 / MAX_LIGHT)).sqrt()
-    root = torch.lerp(root, where.bilinear_root, found.calm.unsqueeze(2))
-
     root = F.pixel_shuffle(mirror(root, where.mirrored).flatten(1, 2), 2)
     place = places(*root.shape[2:], root.device).long()
     phase = 3242174889 * place[:, :1] + 2447445414 * place[:, 1:] + 2654435769 * frame.turn.view(-1, 1, 1, 1)
     history = rounded(root / (1 + root), CODE_STEPS, (phase & 0xFFFFFFFF) / 2**32 - 0.5)
-    return root * root, history, rounded(mirror(softsign(2 * remember), where.mirrored)[:, 0], 127)
+    return root * root, history, rounded(mirror(softsign(remember), where.mirrored)[:, 0], 127)

@@ -12,7 +12,9 @@ from torch import Tensor, nn
 import filters
 from filters import CONTROLS, CUES, MEMORY, Frame
 
-HIDDEN = (24, 16)
+HIDDEN = (16, 16)
+# An untrained model starts as a plain accumulator: the biases of renew, accept, correct, remember, and the quad's five.
+FIRST_CONTROLS = (-3.0,) * 4 + (-2.0,) * 4 + (0.0,) * 8 + (-3.0, 0.0, -1.0, -1.5, 0.0)
 
 
 class State(NamedTuple):
@@ -41,6 +43,7 @@ class Upscaler(nn.Module):
             F.pad(torch.randn(outputs, inputs) * gain / inputs**0.5, (0, 1))
             for (inputs, outputs), gain in zip(pairwise(widths), gains, strict=True)
         )
+        self.layers[-1].data[:, -1] = torch.tensor(FIRST_CONTROLS)
         self.stages = (filters.locate, filters.gather, filters.resolve)  # training swaps in compiled ones
 
     @staticmethod

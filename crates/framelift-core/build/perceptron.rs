@@ -28,11 +28,6 @@ pub fn to_wgsl(file: &[u8]) -> Result<String> {
             let sum = format!("sum{layer}_{first}");
             body += &format!("    var {sum} = {};\n", vector(&|_| inputs));
             for input in 0..inputs {
-                if std::env::var("SPLAT").is_ok() {
-                    let value = format!("vec4(x{layer}[{}][{}])", input / 4, input % 4);
-                    body += &format!("    {sum} = fma({value}, {}, {sum});\n", vector(&|_| input));
-                    continue;
-                }
                 // Pairs of inputs, straight and swapped: NVIDIA multiplies a broadcast half float at half the rate.
                 let swizzle = ["xyxy", "yxyx", "zwzw", "wzwz"][input % 4];
                 let factors = vector(&|lane| input ^ (lane % 2));

@@ -2,6 +2,17 @@ use std::ptr::NonNull;
 
 use ash::vk;
 
+/// Who uses a piece of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The GPU alone.
+    Device,
+    /// The host writes a little, and shaders read it.
+    Shared,
+    /// The host reads or writes it, and copies move it.
+    Host,
+}
+
 /// What one image or buffer needs.
 #[derive(Clone, Copy, Debug)]
 pub struct AllocationRequest {
@@ -11,8 +22,8 @@ pub struct AllocationRequest {
     pub requirements: vk::MemoryRequirements,
     /// Whether it is a buffer rather than an optimally tiled image, for `bufferImageGranularity`.
     pub linear: bool,
-    /// Whether the allocation must come mapped.
-    pub mapped: bool,
+    /// Who uses it. For any place but the device, the allocation must come mapped.
+    pub place: Place,
 }
 
 /// Memory for one image or buffer.
@@ -42,7 +53,7 @@ pub trait Allocator: Send + Sync {
 }
 
 /// The memory types among `allowed` that suit a resource, as bits.
-pub(crate) fn suitable_types(properties: &vk::PhysicalDeviceMemoryProperties, allowed: u32, mapped: bool) -> u32 {
+pub(crate) fn suitable_types(properties: &vk::PhysicalDeviceMemoryProperties, allowed: u32, place: Place) -> u32 {
     use vk::MemoryPropertyFlags as Flags;
     // Any other flag needs a feature (AMD's coherent memory, protected memory) or a special kind of resource.
     let plain = Flags::DEVICE_LOCAL | Flags::HOST_VISIBLE | Flags::HOST_COHERENT | Flags::HOST_CACHED;
@@ -54,8 +65,11 @@ pub(crate) fn suitable_types(properties: &vk::PhysicalDeviceMemoryProperties, al
             & allowed
     };
     let coherent = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
-    let choices =
-        if mapped { [coherent | Flags::HOST_CACHED, coherent] } else { [Flags::DEVICE_LOCAL, Flags::empty()] };
+    let choices = match place {
+        Place::Device => [Flags::DEVICE_LOCAL, Flags::empty()],
+        Place::Shared => [coherent | Flags::DEVICE_LOCAL, coherent],
+        Place::Host => [coherent | Flags::HOST_CACHED, coherent],
+    };
     choices.into_iter().map(with).find(|&bits| bits != 0).unwrap_or(0)
 }
 
@@ -73,8 +87,8 @@ mod tests {
             [Flags::DEVICE_LOCAL | amd, Flags::DEVICE_LOCAL | Flags::PROTECTED, Flags::DEVICE_LOCAL, host | amd, host];
         let types = flags.map(|property_flags| vk::MemoryType { property_flags, heap_index: 0 });
         let properties = vk::PhysicalDeviceMemoryProperties::default().memory_types(&types);
-        assert_eq!(suitable_types(&properties, !0, false), 0b00100);
-        assert_eq!(suitable_types(&properties, !0, true), 0b10000);
-        assert_eq!(suitable_types(&properties, 0b01011, false), 0);
+        assert_eq!(suitable_types(&properties, !0, Place::Device), 0b00100);
+        assert_eq!(suitable_types(&properties, !0, Place::Host), 0b10000);
+        assert_eq!(suitable_types(&properties, 0b01011, Place::Device), 0);
     }
 }

@@ -149,7 +149,9 @@ impl<E: Effect> Context<E> {
     pub fn memory(&self) -> Memory {
         let mut memory = self.resources.memory();
         let slots = self.idle.iter().chain(self.in_flight.iter().map(|(slot, _)| slot));
-        slots.flat_map(|slot| &slot.report).for_each(|report| memory.add(report.bytes(), Lifetime::History));
+        for buffer in slots.flat_map(|slot| slot.report.iter().chain([&slot.constants])) {
+            memory.add(buffer.bytes(), Lifetime::Scratch);
+        }
         memory
     }
 

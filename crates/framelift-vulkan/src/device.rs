@@ -5,7 +5,7 @@ use ash::vk;
 use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
 
 use crate::allocator::suitable_types;
-use crate::{Allocation, AllocationRequest, Allocator, Features, to_vk_format};
+use crate::{Allocation, AllocationRequest, Allocator, Features, Place, to_vk_format};
 
 /// What the host tells framelift about its device, and lends to it.
 #[derive(Clone, Default)]
@@ -138,7 +138,7 @@ impl Device {
     }
 
     pub(crate) fn allocate(&self, mut request: AllocationRequest) -> Result<Allocation, vk::Result> {
-        let types = suitable_types(&self.0.memory, request.requirements.memory_type_bits, request.mapped);
+        let types = suitable_types(&self.0.memory, request.requirements.memory_type_bits, request.place);
         if types == 0 {
             return Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
         }
@@ -152,7 +152,7 @@ impl Device {
         // SAFETY: the type is one that the device lists.
         let memory = unsafe { self.raw().allocate_memory(&info, self.callbacks()) }?;
         let mut allocation = Allocation { memory, offset: 0, mapped: None, token: 0 };
-        if request.mapped {
+        if request.place != Place::Device {
             // SAFETY: the memory is new, and its type is host-visible.
             let start = unsafe { self.raw().map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()) };
             allocation.mapped = NonNull::new(start.inspect_err(|_| self.free(&allocation))?.cast());

@@ -7,7 +7,7 @@ use framelift_core::{Command, Error, Recording, Result, Timing, Timings};
 use crate::objects::{Owned, OwnedBuffer};
 use crate::pipelines::descriptor_type;
 use crate::resources::Resources;
-use crate::{Device, error};
+use crate::{Device, Place, error};
 
 /// Before the first barrier, before the first step, after each step, and after the last barrier.
 pub const MAX_TIMESTAMPS: usize = Recording::MAX_STEPS + 3;
@@ -16,6 +16,8 @@ pub type Sets = ArrayVec<vk::DescriptorSet, { Recording::MAX_STEPS }>;
 
 pub struct Slot {
     descriptors: Owned<vk::DescriptorPool>,
+    /// Written by the host, which is quicker than a transfer and its barrier.
+    pub constants: OwnedBuffer,
     pub timestamps: Option<Owned<vk::QueryPool>>,
     pub report: Option<OwnedBuffer>,
     pub frame_id: u64,
@@ -52,9 +54,12 @@ impl Slot {
         // SAFETY: the device has timestamps.
         let timestamps =
             || Owned::new(device, "creating timestamps", unsafe { raw.create_query_pool(&info, callbacks) });
-        let report = || OwnedBuffer::new(device, "report", report_bytes, vk::BufferUsageFlags::TRANSFER_DST, true);
+        let report =
+            || OwnedBuffer::new(device, "report", report_bytes, vk::BufferUsageFlags::TRANSFER_DST, Place::Host);
+        let (constant_bytes, usage) = (Recording::MAX_CONSTANT_BYTES as u64, vk::BufferUsageFlags::UNIFORM_BUFFER);
         Ok(Self {
             descriptors,
+            constants: OwnedBuffer::new(device, "constants", constant_bytes, usage, Place::Shared)?,
             timestamps: (timing != Timing::Off).then(timestamps).transpose()?,
             report: (report_bytes > 0).then(report).transpose()?,
             frame_id: 0,
@@ -75,6 +80,8 @@ impl Slot {
         timing: Timing,
     ) -> Result<Sets> {
         let steps = recording.steps();
+        // SAFETY: the caller's promise. Submitting makes the write visible to the GPU.
+        unsafe { self.constants.contents()[..recording.constants().len()].copy_from_slice(recording.constants()) };
         self.timed_steps = steps.iter().map(|step| step.name).filter(|_| timing == Timing::Passes).collect();
         self.reported = steps.iter().any(|step| matches!(step.command, Command::Report(_)));
         let layouts = steps.iter().filter_map(|step| match step.command {

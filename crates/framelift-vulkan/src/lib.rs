@@ -15,7 +15,7 @@ pub mod presenter;
 mod resources;
 pub mod stream;
 
-pub use allocator::{Allocation, AllocationRequest, Allocator};
+pub use allocator::{Allocation, AllocationRequest, Allocator, Place};
 pub use ash;
 pub use context::{Context, ContextOptions};
 pub use device::{Device, DeviceOptions, error};

@@ -7,6 +7,7 @@ use ash::prelude::VkResult;
 use ash::vk;
 use framelift_core::{Format, Result, Size};
 
+pub use crate::Place;
 use crate::{Allocation, AllocationRequest, Device, Image, error, to_vk_format};
 
 /// A handle that its device destroys.
@@ -151,8 +152,10 @@ impl OwnedImage {
         unsafe {
             let handle = Owned::new(device, "creating an image", raw.create_image(&info, callbacks))?;
             let requirements = raw.get_image_memory_requirements(*handle);
-            let memory =
-                OwnedMemory::new(device, AllocationRequest { name, requirements, linear: false, mapped: false })?;
+            let memory = OwnedMemory::new(
+                device,
+                AllocationRequest { name, requirements, linear: false, place: Place::Device },
+            )?;
             let Allocation { memory: block, offset, .. } = memory.allocation;
             raw.bind_image_memory(*handle, block, offset).map_err(error("binding an image's memory"))?;
             set_name(device, *handle, name);
@@ -184,20 +187,20 @@ pub struct OwnedBuffer {
 }
 
 impl OwnedBuffer {
-    /// Creates a buffer of `size` bytes, on the device or, if `mapped`, where the host sees it.
+    /// Creates a buffer of `size` bytes.
     pub fn new(
         device: &Device,
         name: &'static str,
         size: u64,
         usage: vk::BufferUsageFlags,
-        mapped: bool,
+        place: Place,
     ) -> Result<Self> {
         let (raw, info) = (device.raw(), vk::BufferCreateInfo::default().size(size).usage(usage));
         // SAFETY: each call takes objects that the calls before it made on this device.
         unsafe {
             let buffer = Owned::new(device, "creating a buffer", raw.create_buffer(&info, device.callbacks()))?;
             let requirements = raw.get_buffer_memory_requirements(*buffer);
-            let memory = OwnedMemory::new(device, AllocationRequest { name, requirements, linear: true, mapped })?;
+            let memory = OwnedMemory::new(device, AllocationRequest { name, requirements, linear: true, place })?;
             let Allocation { memory: block, offset, .. } = memory.allocation;
             raw.bind_buffer_memory(*buffer, block, offset).map_err(error("binding a buffer's memory"))?;
             set_name(device, *buffer, name);

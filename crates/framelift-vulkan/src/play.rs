@@ -99,10 +99,6 @@ impl Player<'_> {
             let arriving: ArrayVec<_, MAX_IMPORTS> =
                 borrowed().map(|b| b.image.barrier(b.image.before, b.during)).collect();
             self.barrier(borrowed().fold(OWN_STAGES, |stages, b| stages | b.image.before.stage), OWN_STAGES, &arriving);
-            if !self.recording.constants().is_empty() {
-                raw.cmd_update_buffer(commands, *self.resources.constants.buffer, 0, self.recording.constants());
-                self.barrier(OWN_STAGES, OWN_STAGES, &[]);
-            }
             self.timestamp(timestamps.next());
             for step in self.recording.steps() {
                 if step.barrier {
@@ -131,7 +127,7 @@ impl Player<'_> {
     /// Makes whatever steps wrote visible to whatever steps do next.
     unsafe fn barrier(&self, from: Stage, to: Stage, images: &[vk::ImageMemoryBarrier<'_>]) {
         let writes = Access::SHADER_WRITE | Access::TRANSFER_WRITE;
-        let reads = Access::SHADER_READ | Access::UNIFORM_READ | Access::TRANSFER_READ | Access::INDIRECT_COMMAND_READ;
+        let reads = Access::SHADER_READ | Access::TRANSFER_READ | Access::INDIRECT_COMMAND_READ;
         let memory = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
         let flags = vk::DependencyFlags::empty();
         // SAFETY: the caller's promise.
@@ -219,9 +215,7 @@ impl Player<'_> {
         let range = |buffer, offset, range| Info::Buffer([vk::DescriptorBufferInfo { buffer, offset, range }]);
         let infos = bindings.iter().zip(arguments).filter_map(|(binding, argument)| {
             let info = match *argument {
-                Argument::Constants(ref at) => {
-                    range(*self.resources.constants.buffer, at.start as u64, at.len() as u64)
-                }
+                Argument::Constants(ref at) => range(*self.slot.constants.buffer, at.start as u64, at.len() as u64),
                 Argument::Buffer(buffer) => range(self.buffer(buffer), 0, vk::WHOLE_SIZE),
                 Argument::Image(image) => {
                     let (image, layout) = self.image(image);

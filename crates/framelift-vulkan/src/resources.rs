@@ -1,9 +1,9 @@
 use ash::vk;
-use framelift_core::{Lifetime, Memory, Plan, Recording, Result};
+use framelift_core::{Memory, Plan, Result};
 
-use crate::Device;
 use crate::objects::{OwnedBuffer, OwnedImage};
 use crate::pipelines::{Pipeline, Samplers};
+use crate::{Device, Place};
 
 /// A plan, made real.
 pub struct Resources {
@@ -11,7 +11,6 @@ pub struct Resources {
     pub pipelines: Vec<Pipeline>,
     pub images: Vec<OwnedImage>,
     pub buffers: Vec<OwnedBuffer>,
-    pub constants: OwnedBuffer,
     _samplers: Samplers,
 }
 
@@ -27,13 +26,11 @@ impl Resources {
             | BufferUsage::TRANSFER_SRC
             | BufferUsage::TRANSFER_DST;
         let buffers =
-            plan.buffers.iter().map(|buffer| OwnedBuffer::new(device, buffer.name, buffer.bytes, usage, false));
-        let usage = BufferUsage::UNIFORM_BUFFER | BufferUsage::TRANSFER_DST;
+            plan.buffers.iter().map(|buffer| OwnedBuffer::new(device, buffer.name, buffer.bytes, usage, Place::Device));
         let samplers = Samplers::new(device)?;
         Ok(Self {
             images: images.collect::<Result<_>>()?,
             buffers: buffers.collect::<Result<_>>()?,
-            constants: OwnedBuffer::new(device, "constants", Recording::MAX_CONSTANT_BYTES as u64, usage, false)?,
             pipelines: plan
                 .pipelines
                 .iter()
@@ -51,7 +48,6 @@ impl Resources {
             .iter()
             .zip(&self.plan.buffers)
             .for_each(|(buffer, plan)| memory.add(buffer.bytes(), plan.lifetime));
-        memory.add(self.constants.bytes(), Lifetime::Scratch);
         memory
     }
 }

@@ -1,4 +1,4 @@
-// Settles the exposure that the temporal model works in. One workgroup.
+// Settles the exposure for the temporal model's next frame. One workgroup.
 
 #include "shared/color.wgsl"
 #include "upscale/exposure_state.wgsl"
@@ -20,7 +20,8 @@ const FROM_IMAGE = 1u;
 var<uniform> constants: Constants;
 // The colour, or the host's 1x1 exposure.
 var image: texture_2d<f32>;
-var<storage, read_write> exposure: ExposureState;
+var<storage> exposure: ExposureState;
+var<storage, read_write> next_exposure: ExposureState;
 
 // The geometric mean of exposed light that the network was trained around.
 const KEY = 0.16;
@@ -59,6 +60,6 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     if thread == 0u {
         // A black frame, or an exposure image that holds nothing yet, says nothing.
         let next = clamp(select(select(1.0, last, last > 0.0), wanted, wanted > 0.0), 1.0 / LIMIT, LIMIT);
-        exposure = ExposureState(select(last, next, constants.reset != 0u), next);
+        next_exposure = ExposureState(select(last, next, constants.reset != 0u), next);
     }
 }

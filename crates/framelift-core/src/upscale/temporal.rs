@@ -8,11 +8,15 @@ use super::picture::{Region, picture};
 use super::{Checkerboard, UpscaleFrame, UpscaleOptions};
 use crate::shaders::{upscale_temporal as shader, upscale_temporal_frame::Constants};
 use crate::{
-    Capabilities, Format, FormatSet, HostImage, Image, Imports, PingPong, Pipeline, Plan, Recording, Result, View,
+    Capabilities, Format, FormatSet, Groups, HostImage, Image, Imports, PingPong, Pipeline, Plan, Recording, Result,
+    Size, View,
 };
 
 /// What a transparent surface counts for, where a reactive one counts for 1: some of what it shows does follow motion.
 const TRANSPARENCY_WEIGHT: f32 = 0.6;
+
+/// The samples that a workgroup's memory holds, as in `tile.wgsl`.
+const TILE_CAPACITY: f32 = 299.0;
 
 /// What an [`Upscaler`](super::Upscaler) carries from frame to frame on the CPU.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +50,7 @@ impl Temporal {
             options: *options,
             exposure: ExposurePass::new(options.switches(), plan)?,
             pipeline: plan.pipeline_with(&[history_format, written], options.switches().bits())?,
-            history: plan.ping_pong("history", history_format, options.display_size),
+            history: plan.ping_pong("history", history_format, Size::new(2 * quads.width, 2 * quads.height)),
             guide: plan.ping_pong("guide", Format::R32Uint, quads),
             memory: plan.ping_pong("memory", Format::Rgba8Snorm, quads),
         })
@@ -72,20 +76,17 @@ impl Temporal {
             None => Ok(color),
         };
         let (reactive, transparency) = (mask("reactive", &frame.reactive)?, mask("transparency", &frame.transparency)?);
-        self.exposure.record(frame, color.into(), reset, imports, recording)?;
+        let exposure = self.exposure.record(frame, color.into(), (state.turn, reset), imports, recording)?;
 
         let (render, display) = (Vec2::from(sizes.render.to_f32()), Vec2::from(sizes.display.to_f32()));
         let (quads, turn) = (sizes.display.div_ceil(2), state.turn);
-        let [group_width, group_height, _] = shader::SHADER.workgroup_size.map(|threads| threads as f32);
-        // From the first quad's centre to the last one's, and a sample more on each side.
-        let tile_size = (2.0 * (Vec2::new(group_width, group_height) - 1.0) * (render / display)).ceil() + 3.0;
+        let (group, tile_size) = fit_tile(render / display);
         let constants = Constants {
             render_size: sizes.render.to_i32(),
             tile_size: tile_size.as_ivec2().into(),
             render_per_display: (render / display).into(),
             display_per_render: (display / render).into(),
-            history_texel: display.recip().into(),
-            memory_texel: quads.to_f32().map(|side| 0.5 / side),
+            history_texel: quads.to_f32().map(|side| 0.5 / side),
             color_texel: color.image_size.to_f32().map(f32::recip),
             reactive_origin: reactive.rect.origin(),
             transparency_origin: transparency.rect.origin(),
@@ -93,7 +94,9 @@ impl Temporal {
                 frame.reactive.is_some().into(),
                 TRANSPARENCY_WEIGHT * f32::from(frame.transparency.is_some()),
             ],
-            history_limit: if reset { [0.0; 2] } else { display.into() },
+            display_center: (0.5 * display).into(),
+            history_reach: if reset { [-1.0; 2] } else { (0.5 * display).into() },
+            group_rows: group.height,
             inverse_tile_width: tile_size.x.recip(),
             inverse_pre_exposure: frame.pre_exposure.recip(),
             turn,
@@ -104,7 +107,7 @@ impl Temporal {
             constants,
             picture: picture(color.into(), output),
             guides: guides.constants,
-            exposure: self.exposure.state,
+            exposure,
             color: color.image,
             depth: guides.depth,
             motion: guides.motion,
@@ -118,8 +121,20 @@ impl Temporal {
             next_memory: self.memory.current(turn),
             output: output.image,
         };
-        recording.cover(self.pipeline, quads, pass);
+        let groups = [quads.width.div_ceil(group.width), quads.height.div_ceil(group.height), 1];
+        recording.dispatch(self.pipeline, Groups::Direct(groups), pass);
         state.turn = turn.wrapping_add(1);
         Ok(())
     }
+}
+
+/// The most quads whose samples fit a workgroup's tile, and the size of that tile.
+fn fit_tile(render_per_display: Vec2) -> (Size, Vec2) {
+    let [width, height, _] = shader::SHADER.workgroup_size;
+    // From the first quad's centre to the last one's, and a sample more on each side.
+    let tile = |group: Size| (2.0 * (Vec2::from(group.to_f32()) - 1.0) * render_per_display).ceil() + 3.0;
+    let groups = (1..=height).rev().map(|rows| Size::new(width, rows));
+    let mut fitting =
+        groups.map(|group| (group, tile(group))).filter(|(_, tile)| tile.element_product() <= TILE_CAPACITY);
+    fitting.next().expect("one row of quads fits at ratio 1")
 }

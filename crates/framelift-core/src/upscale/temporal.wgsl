@@ -7,8 +7,8 @@
 #include "upscale/temporal/reproject.wgsl"
 #include "upscale/temporal/cues.wgsl"
 #include "upscale/temporal/network.wgsl"
+#include "upscale/temporal/spatial.wgsl"
 #include "upscale/temporal/blend.wgsl"
-#include "upscale/temporal/alpha.wgsl"
 #include "upscale/temporal/store.wgsl"
 
 @compute @workgroup_size(GROUP.x, GROUP.y)
@@ -17,25 +17,20 @@ fn main(
     @builtin(local_invocation_id) local: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
+    read_exposure();
     let tile = place_tile(group.xy);
     let quad = place_quad(tile, group.xy, local.xy);
     let masks = load_masks(quad);
     fill_tile(tile, thread);
     workgroupBarrier();
-
-    let pasts = array(reproject(quad, 0), reproject(quad, 1), reproject(quad, 2), reproject(quad, 3));
-    let seen = gather(quad, pasts, masks);
-    let controls = network(seen.cues);
-
-    let quad_wide = share_controls(quad, seen, masks.x, controls);
-    store_quad(quad, seen, array(
-        blend(quad, 0, pasts[0], quad_wide, vec3(controls[0].x, controls[1].x, controls[2].x)),
-        blend(quad, 1, pasts[1], quad_wide, vec3(controls[0].y, controls[1].y, controls[2].y)),
-        blend(quad, 2, pasts[2], quad_wide, vec3(controls[0].z, controls[1].z, controls[2].z)),
-        blend(quad, 3, pasts[3], quad_wide, vec3(controls[0].w, controls[1].w, controls[2].w)),
-    ));
-    if all(2 * quad.place < picture.display_size) {
-        textureStore(next_guide, quad.place, vec4(seen.guide));
-        textureStore(next_memory, quad.place, vec4f(mirror(softsign4(2.0 * controls[3]), quad)));
+    if (local.y >= constants.group_rows) | any(2 * quad.place >= picture.display_size) {
+        return;
     }
+
+    let past = reproject(quad);
+    let seen = gather(quad, past, masks);
+    let controls = network(seen.cues);
+    store_quad(quad, seen, blend(quad, past, read_controls(quad, past, seen, masks.x, controls)));
+    textureStore(next_guide, quad.place, vec4(seen.guide));
+    textureStore(next_memory, quad.place, vec4f(mirror(softsign4(controls[3]), quad)));
 }

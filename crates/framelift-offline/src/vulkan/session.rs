@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 use framelift_core::{Format, Rect, Result, Size};
-use framelift_vulkan::objects::{OwnedBuffer, OwnedImage};
+use framelift_vulkan::objects::{OwnedBuffer, OwnedImage, Place};
 use framelift_vulkan::{Device, DeviceOptions, Image, ImageState};
 
 use super::{Host, Queue};
@@ -73,7 +73,7 @@ impl Session {
     fn with_staging<T>(&self, bytes: usize, work: impl FnOnce(&mut OwnedBuffer) -> Result<T>) -> Result<T> {
         let mut kept = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
-        let create = || OwnedBuffer::new(&self.device, "staging", bytes as u64, usage, true);
+        let create = || OwnedBuffer::new(&self.device, "staging", bytes as u64, usage, Place::Host);
         let staging = kept.take().filter(|staging| staging.size() >= bytes).map_or_else(create, Ok)?;
         work(kept.insert(staging))
     }

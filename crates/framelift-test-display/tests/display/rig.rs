@@ -12,7 +12,7 @@ use framelift_offline::vulkan::Host;
 use framelift_offline::{GpuOptions, Pixels};
 use framelift_pacing::{Config, Display, Mode};
 use framelift_test_display::{Monitor, Picture, headless_surface, stripes};
-use framelift_vulkan::objects::{OwnedBuffer, OwnedImage};
+use framelift_vulkan::objects::{OwnedBuffer, OwnedImage, Place};
 use framelift_vulkan::presenter::{Feedback, Presentation, Presenter, PresenterOptions, now_ns};
 use framelift_vulkan::stream::{Batch, Queue, StreamImage, SyncPoint};
 use framelift_vulkan::{Image, ImageState, to_vk_format};
@@ -98,7 +98,7 @@ impl Rig {
 
     fn buffer(&self, bytes: usize) -> OwnedBuffer {
         let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
-        OwnedBuffer::new(self.session.queue().device(), "pixels", bytes as u64, usage, true).unwrap()
+        OwnedBuffer::new(self.session.queue().device(), "pixels", bytes as u64, usage, Place::Host).unwrap()
     }
 
     unsafe fn change_layout(&self, commands: vk::CommandBuffer, image: &Image, from: Layout, to: Layout) {

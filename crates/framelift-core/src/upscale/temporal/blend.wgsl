@@ -1,104 +1,112 @@
-// Mixes history and samples as the network asks.
+// Mixes history and samples as the network asks. A vector holds the four pixels.
 
 // History may be no brighter than this tone, or than the samples around it: a cubic's overshoot must not bloom.
 const UNSEEN_TONE = 0.9;
 // Past this, the reactive mask is an order rather than a cue.
 const REACTIVE_ORDER = 0.9;
 
-// What the four pixels have in common.
-struct SharedControls {
-    // Rows of three samples' tones.
-    above: mat3x3f,
-    beside: mat3x3f,
-    below: mat3x3f,
-    low: vec3f,
-    high: vec3f,
-    // The Gaussian's exponent, as factors of xx, xy and yy.
-    shape: vec3f,
-    lobe_gain: f32,
+struct Mix {
+    weights: Weights,
+    // Of the cubic's lobes, and of the residual.
+    lobe_gain: real,
+    correct: vec4<real>,
+    // How far history moves into the samples' range, towards the spatial estimate, and towards the nearest sample.
     clip: f32,
-    crisp: f32,
-    least_renewal: f32,
-    calm: f32,
-}
-
-fn sigmoid(x: f32) -> f32 {
-    return 1.0 / (1.0 + exp2(-1.442695 * x));
-}
-
-fn tone_row(quad: Quad, index: i32) -> mat3x3f {
-    return mat3x3(tile_tone(index - quad.steps.x), tile_tone(index), tile_tone(index + quad.steps.x));
-}
-
-fn least(row: mat3x3f) -> vec3f {
-    return min(min(row[0], row[1]), row[2]);
-}
-
-fn greatest(row: mat3x3f) -> vec3f {
-    return max(max(row[0], row[1]), row[2]);
-}
-
-fn share_controls(quad: Quad, seen: Seen, reactive: f32, controls: array<vec4<real>, 6>) -> SharedControls {
-    var quad_wide: SharedControls;
-    quad_wide.above = tone_row(quad, quad.index - quad.steps.y);
-    quad_wide.beside = tone_row(quad, quad.index);
-    quad_wide.below = tone_row(quad, quad.index + quad.steps.y);
-    quad_wide.low = min(min(least(quad_wide.above), least(quad_wide.beside)), least(quad_wide.below));
-    quad_wide.high = max(max(greatest(quad_wide.above), greatest(quad_wide.beside)), greatest(quad_wide.below));
-    let asked = vec4f(controls[4]);
-    quad_wide.lobe_gain = 1.0 + softsign(asked.x);
-    quad_wide.clip = sigmoid(asked.y - 2.0);
-    quad_wide.shape = -9.0 * (sigmoid(asked.z) * vec3(1.0, 0.0, 1.0) + sigmoid(asked.w - 1.0) * vec3f(seen.edge) * vec3(1.0, 2.0, 1.0));
-    quad_wide.crisp = 1.5 * sigmoid(f32(controls[5].x) - 1.0);
-    quad_wide.least_renewal = (reactive - REACTIVE_ORDER) / (1.0 - REACTIVE_ORDER);
-    quad_wide.calm = f32(seen.calm);
-    return quad_wide;
-}
-
-// The weights of the 3x3 samples, a row in each column: from a Gaussian along the edge to a quadratic, and past it.
-fn spatial_weights(offset: vec2f, quad_wide: SharedControls) -> mat3x3f {
-    let x = vec3(-1.0, 0.0, 1.0) - offset.x;
-    let y = vec3(-1.0, 0.0, 1.0) - offset.y;
-    let along = quad_wide.shape.x * x;
-    let skew = quad_wide.shape.y * y;
-    let down = quad_wide.shape.z * y * y;
-    let above = exp2(x * (along + skew.x) + down.x);
-    let beside = exp2(x * (along + skew.y) + down.y);
-    let below = exp2(x * (along + skew.z) + down.z);
-    let share = (1.0 - quad_wide.crisp) / dot(above + beside + below, vec3(1.0));
-    let columns = vec3(0.5, -1.0, 0.5) * x.yxx * x.zzy;
-    let rows = vec3(0.5, -1.0, 0.5) * y.yxx * y.zzy * quad_wide.crisp;
-    return mat3x3(share * above + rows.x * columns, share * beside + rows.y * columns, share * below + rows.z * columns);
+    renew: vec4f,
+    accept: vec4f,
+    // Whether the first column's and the first row's nearest sample is the one before the centre.
+    nearest_is_back: vec2<bool>,
 }
 
 struct Blended {
-    // The square root of exposed light.
-    root: vec3f,
-    alpha: f32,
-    history_weight: f32,
+    // The square root of exposed light, a channel in each column.
+    roots: mat3x4f,
+    alpha: vec4f,
+    history_weight: vec4f,
+    brightest_tone: f32,
 }
 
-// `asked` is how much to renew, to accept the nearest sample, and to correct by the residual.
-fn blend(quad: Quad, pixel: i32, past: Past, quad_wide: SharedControls, asked: vec3<real>) -> Blended {
-    let offset = to_pixel(quad, pixel);
-    let weights = spatial_weights(offset, quad_wide);
-    let spatial = clamp(quad_wide.above * weights[0] + quad_wide.beside * weights[1] + quad_wide.below * weights[2], quad_wide.low, quad_wide.high);
-    let back = (pixel_side(pixel) < vec2(0.0)) & (offset < vec2(-0.5));
-    let nearest_steps = select(vec2(0), quad.steps, back);
-    let nearest = tile_tone(quad.index - nearest_steps.x - nearest_steps.y);
-    let to_nearest_px = (offset + vec2f(back)) * constants.display_per_render;
-    let renew = max(max(sigmoid(f32(asked.x) - 2.0), quad_wide.least_renewal), f32(!past.valid));
-    let accept = sigmoid(f32(asked.y) - 1.5 - 2.5 * dot(to_nearest_px, to_nearest_px));
+fn sigmoid(x: vec4<real>) -> vec4f {
+    return 1.0 / (1.0 + exp2(-vec4f(x)));
+}
 
-    let code = vec3f(past.center) + quad_wide.lobe_gain * vec3f(past.lobes) + softsign(0.5 * f32(asked.z)) * vec3f(past.residual.rgb);
-    var tone = min(tone_of_code(saturate(code)), max(quad_wide.high, vec3(UNSEEN_TONE)));
-    tone += quad_wide.clip * (clamp(tone, quad_wide.low, quad_wide.high) - tone);
-    tone += renew * (spatial - tone);
-    tone += accept * (nearest - tone);
+fn read_controls(quad: Quad, past: Past, seen: Seen, reactive: f32, controls: array<vec4<real>, 6>) -> Mix {
+    // Ten bits of history would band a smooth area, which needs no history.
+    let calm = f32(seen.calm);
+    let shared_gates = sigmoid(controls[4]);
+    let crisp = mix(1.5 * shared_gates.w, 1.0, calm);
+    let least_renewal = max((reactive - REACTIVE_ORDER) / (1.0 - REACTIVE_ORDER), calm);
+    let back = to_pixel(quad, 0) < vec2(-0.5);
+    let first = (to_pixel(quad, 0) + vec2f(back)) * constants.display_per_render;
+    let last = to_pixel(quad, 3) * constants.display_per_render;
+    let squares = vec4<real>(vec4(first * first, last * last));
 
-    var alpha = 1.0;
+    var asked: Mix;
+    asked.weights = spatial_weights(quad, seen.edge, real(shared_gates.y), real(shared_gates.z), real(crisp));
+    asked.lobe_gain = 1.0 + clamp(controls[5].x, -1.0, 1.0);
+    asked.correct = softsign4(controls[2]);
+    asked.clip = shared_gates.x;
+    asked.renew = max(sigmoid(controls[0]), vec4f(max(1.0 - past.valid, vec4(real(least_renewal)))));
+    asked.accept = sigmoid(controls[1] - 3.6 * (squares.xzxz + squares.yyww)) * (1.0 - calm);
+    asked.nearest_is_back = back;
+    return asked;
+}
+
+// `samples` holds rows of three, as tones.
+fn blend_tones(remembered: vec4f, samples: mat3x3f, asked: Mix) -> Estimate {
+    let spatial = estimate(samples[0], samples[1], samples[2], asked.weights);
+    let back = asked.nearest_is_back;
+    let first_row = select(samples[1].xy, samples[0].xy, back.y);
+    let nearest = vec4(select(first_row.y, first_row.x, back.x), first_row.y, select(samples[1].y, samples[1].x, back.x), samples[1].y);
+    var tone = min(remembered, vec4(max(spatial.high, UNSEEN_TONE)));
+    tone += asked.clip * (clamp(tone, vec4(spatial.low), vec4(spatial.high)) - tone);
+    tone += asked.renew * (spatial.pixels - tone);
+    tone += asked.accept * (nearest - tone);
+    return Estimate(spatial.low, spatial.high, tone);
+}
+
+fn blend_channel(channel: i32, past: Past, samples: array<mat3x3f, 3>, asked: Mix) -> Estimate {
+    let sharpened = fma(past.lobes[channel], vec4(asked.lobe_gain), past.center[channel]);
+    let code = vec4f(saturate(fma(past.residual[channel], asked.correct, sharpened)));
+    return blend_tones(tone_of_code(code), mat3x3(samples[0][channel], samples[1][channel], samples[2][channel]), asked);
+}
+
+// Three samples' tones, a channel in each column.
+fn tone_row(quad: Quad, index: i32) -> mat3x3f {
+    return transpose(mat3x3(tile_tone(index - quad.steps.x), tile_tone(index), tile_tone(index + quad.steps.x)));
+}
+
+fn alpha_row(quad: Quad, row: i32, brightness: f32) -> vec3f {
+    let middle = quad.center_sample + vec2(0, row * quad.sign.y);
+    let step = vec2(quad.sign.x, 0);
+    let alphas = vec3(load_color(packed(middle - step)).a, load_color(packed(middle)).a, load_color(packed(middle + step)).a);
+    return tone_of_light(brightness * alphas);
+}
+
+// Alpha takes the colour's weights, under the curve that the brightest sample sees. Blended straight, it would cover
+// more than the colour does, and leave a dark fringe.
+fn blend_alpha(quad: Quad, past: Past, brightest_tone: f32, asked: Mix) -> vec4f {
+    let brightness = clamp(brightest_tone / (1.0 - brightest_tone), 0.01, 8.0);
+    let samples = mat3x3(alpha_row(quad, -1, brightness), alpha_row(quad, 0, brightness), alpha_row(quad, 1, brightness));
+    let remembered = brightness * saturate(past.alpha);
+    let tone = blend_tones(remembered / (1.0 + remembered), samples, asked).pixels;
+    return saturate(tone / (1.0 - tone) / brightness);
+}
+
+fn blend(quad: Quad, past: Past, asked: Mix) -> Blended {
+    let samples = array(
+        tone_row(quad, quad.index - quad.steps.y),
+        tone_row(quad, quad.index),
+        tone_row(quad, quad.index + quad.steps.y),
+    );
+    let red = blend_channel(0, past, samples, asked);
+    let green = blend_channel(1, past, samples, asked);
+    let blue = blend_channel(2, past, samples, asked);
+    let brightest_tone = max(max(red.high, green.high), blue.high);
+    var alpha = vec4(1.0);
     if keeps_alpha() {
-        alpha = blend_alpha(quad, past, quad_wide, weights, back, renew, accept);
+        alpha = blend_alpha(quad, past, brightest_tone, asked);
     }
-    return Blended(root_of_tone(tone), alpha, (1.0 - renew) * (1.0 - accept));
+    let roots = mat3x4(root_of_tone(red.pixels), root_of_tone(green.pixels), root_of_tone(blue.pixels));
+    return Blended(roots, alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone);
 }

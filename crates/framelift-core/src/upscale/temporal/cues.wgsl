@@ -47,16 +47,16 @@ fn guide_change(steps: vec3i, before: u32) -> vec3f {
     return vec3f((change << vec3(18u, 23u, 23u)) >> vec3(18u, 23u, 23u)) / GUIDE_STEPS;
 }
 
-fn gather(quad: Quad, pasts: array<Past, 4>, masks: vec2f) -> Seen {
+fn gather(quad: Quad, past: Past, masks: vec2f) -> Seen {
     var seen: Seen;
-    let front = nearer(nearer(pasts[0].front, pasts[1].front), nearer(pasts[2].front, pasts[3].front));
+    let front = past.front;
     let motion_px = unpack2x16float(front.y) * constants.display_per_render;
     let was_px = clamp(vec2f(2 * quad.place + 1) + motion_px, vec2(0.0), vec2f(picture.display_size) - 0.5);
-    let pixel_valid = vec4<real>(vec4(pasts[0].valid, pasts[1].valid, pasts[2].valid, pasts[3].valid));
-    let valid = real(pasts[0].valid & pasts[1].valid & pasts[2].valid & pasts[3].valid);
+    let pixel_valid = past.valid;
+    let valid = (pixel_valid.x * pixel_valid.z) * (pixel_valid.y * pixel_valid.w);
     let guide_steps = vec3i(round(vec3(log_nearness(front.x), motion_px) * GUIDE_STEPS));
     let moved = guide_change(guide_steps, textureLoad(guide, vec2i(0.5 * was_px), 0).r);
-    let memories = vec4<real>(textureSampleLevel(memory, linear_clamp, was_px * constants.memory_texel, 0.0));
+    let memories = vec4<real>(textureSampleLevel(memory, linear_clamp, was_px * constants.history_texel, 0.0));
     seen.motion_px = motion_px;
     seen.guide = pack_guide(guide_steps);
 
@@ -73,7 +73,8 @@ fn gather(quad: Quad, pasts: array<Past, 4>, masks: vec2f) -> Seen {
     let s = tile_residual(south);
     let se = tile_residual(south + quad.steps.x);
     let mean = (nw + n + ne + w + own + e + sw + s + se) * (1.0 / 9.0);
-    let error_size = sum3((abs(nw) + abs(n) + abs(ne) + abs(w) + abs(own) + abs(e) + abs(sw) + abs(s) + abs(se)).rgb) * (1.0 / 27.0);
+    let sizes_by_channel = abs(nw) + abs(n) + abs(ne) + abs(w) + abs(own) + abs(e) + abs(sw) + abs(s) + abs(se);
+    let error_size = sum3(sizes_by_channel.rgb) * (1.0 / 27.0);
 
     // Lumas are taken from the centre sample's, and magnified, so that their squares suit a half float.
     const ZOOM = 16.0;
@@ -89,25 +90,16 @@ fn gather(quad: Quad, pasts: array<Past, 4>, masks: vec2f) -> Seen {
     let rising = vec4(early.y - early.w, early.z, -late.y, late.x - late.z);
     let dx = falling + rising;
     let dy = falling - rising;
-    let tensor = vec3(dot(dx, dx), dot(dx, dy), dot(dy, dy));
+    let tensor = vec3(sum4(dx * dx), sum4(dx * dy), sum4(dy * dy));
     seen.edge = tensor / (tensor.x + tensor.z + 4e-4 * ZOOM * ZOOM);
 
-    let remembered = (vec4(
-        luma(pasts[0].center + pasts[0].lobes),
-        luma(pasts[1].center + pasts[1].lobes),
-        luma(pasts[2].center + pasts[2].lobes),
-        luma(pasts[3].center + pasts[3].lobes),
-    ) - own.w) * ZOOM;
-    let bilinear = (vec4(pasts[0].residual.w, pasts[1].residual.w, pasts[2].residual.w, pasts[3].residual.w) - own.w) * ZOOM;
+    let cubic = past.center + past.lobes;
+    let remembered = (luma(cubic[0], cubic[1], cubic[2]) - own.w) * ZOOM;
+    let bilinear = (past.residual[3] - own.w) * ZOOM;
     let change = (remembered - bilinear) * pixel_valid;
     let outside = abs(remembered - clamp(remembered, vec4(low), vec4(high))) * pixel_valid;
-    let residual = vec4(
-        luma(pasts[0].residual.rgb),
-        luma(pasts[1].residual.rgb),
-        luma(pasts[2].residual.rgb),
-        luma(pasts[3].residual.rgb),
-    );
-    let contrast_squared = variance + 0.125 * dot(change, change) + 2.5e-5 * ZOOM * ZOOM;
+    let residual = luma(past.residual[0], past.residual[1], past.residual[2]);
+    let contrast_squared = variance + 0.125 * sum4(change * change) + 2.5e-5 * ZOOM * ZOOM;
     let unit = inverseSqrt(contrast_squared);
     let code_unit = unit * ZOOM;
     let deviation = sqrt(variance);
@@ -117,7 +109,6 @@ fn gather(quad: Quad, pasts: array<Past, 4>, masks: vec2f) -> Seen {
     seen.calm = saturate(2.0 - disagreement * (CODE_STEPS / CALM_STEPS));
 
     let error_sizes = vec3(sum3(abs(own.rgb)) * (1.0 / 3.0), error_size, sum3(abs(mean.rgb)) * (2.0 / 3.0));
-    let lobe_weight = pasts[0].lobe_weight + pasts[1].lobe_weight + pasts[2].lobe_weight + pasts[3].lobe_weight;
     let depth_change = mix(-2.0, softsign(3.0 * moved.x), f32(valid));
     seen.disocclusion = real(saturate(-depth_change));
     seen.cues = array(
@@ -129,10 +120,10 @@ fn gather(quad: Quad, pasts: array<Past, 4>, masks: vec2f) -> Seen {
         min(vec4(error_sizes * code_unit, sum4(outside) * unit), vec4(4.0)) - 0.5,
         mirror(memories, quad) * valid,
         vec4(
-            clamp(2.0 * luma(mean.rgb) * code_unit, -4.0, 4.0),
+            clamp((0.5 * (mean.r + mean.b) + mean.g) * code_unit, -4.0, 4.0),
             0.25 * log2(contrast_squared) + 0.5,
             6.0 * (own.w + mean_luma * (1.0 / ZOOM)) - 2.0,
-            -1.5 * lobe_weight - 1.0,
+            -1.5 * past.lobe_weight - 1.0,
         ),
         vec4<real>(vec4(
             depth_change,

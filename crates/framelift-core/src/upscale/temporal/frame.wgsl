@@ -10,16 +10,18 @@ struct Constants {
     tile_size: vec2i,
     render_per_display: vec2f,
     display_per_render: vec2f,
-    // The reciprocal sizes of history, of the quads' images (in display pixels), and of the host's colour.
+    // The reciprocal sizes of history and of the host's colour.
     history_texel: vec2f,
-    memory_texel: vec2f,
     color_texel: vec2f,
     reactive_origin: vec2i,
     transparency_origin: vec2i,
     // What each mask counts for; 0 without one.
     mask_weights: vec2f,
-    // Positions from 0 up to this have history; a reset makes it 0.
-    history_limit: vec2f,
+    // Positions within this reach of the display's centre have history; a reset makes it negative.
+    display_center: vec2f,
+    history_reach: vec2f,
+    // The rows of quads that a workgroup makes: fewer at low ratios, whose samples would not fit the tile.
+    group_rows: u32,
     inverse_tile_width: f32,
     inverse_pre_exposure: f32,
     turn: u32,
@@ -45,8 +47,13 @@ const MAX_LIGHT = 2.5e5;
 const CODE_STEPS = 1023.0;
 
 // Takes the host's colour to exposed light.
-fn gain() -> f32 {
-    return exposure.working * constants.inverse_pre_exposure;
+var<private> gain: f32;
+// The root of the working exposure over the next.
+var<private> root_exposure_change: f32;
+
+fn read_exposure() {
+    gain = exposure.working * constants.inverse_pre_exposure;
+    root_exposure_change = sqrt(exposure.working / exposure.next);
 }
 
 // Light is blended as its tone, x / (1 + x), because anti-aliasing is judged after a tone curve.
@@ -55,25 +62,18 @@ fn tone_of_light(light: vec3f) -> vec3f {
 }
 
 // The square root of the light, for a tone below 1.
-fn root_of_tone(tone: vec3f) -> vec3f {
-    return tone * inverseSqrt(tone * (1.0 - tone) + 1e-30);
+fn root_of_tone(tone: vec4f) -> vec4f {
+    return tone * inverseSqrt(fma(tone, 1.0 - tone, vec4(1e-30)));
 }
 
-fn light_of_tone(tone: vec3f) -> vec3f {
-    return tone / max(1.0 - tone, vec3(1.0 / MAX_LIGHT));
+// It is stored and compared as its code, sqrt(x) / (1 + sqrt(x)), whose steps are 1% about white and never end.
+fn tone_of_code(code: vec4f) -> vec4f {
+    let squared = code * code;
+    return squared / fma(1.0 - code, 1.0 - code, squared);
 }
 
-// It is stored and compared as its code, whose steps are 1% about white and never end.
-fn code_of_root(root: vec3f) -> vec3f {
-    return root / (1.0 + root);
-}
-
-fn tone_of_code(code: vec3f) -> vec3f {
-    return code * code / (code * code + (1.0 - code) * (1.0 - code));
-}
-
-fn luma(color: vec3<real>) -> real {
-    return dot(color, vec3(0.25, 0.5, 0.25));
+fn luma(red: vec4<real>, green: vec4<real>, blue: vec4<real>) -> vec4<real> {
+    return fma(red + blue, vec4(0.25), 0.5 * green);
 }
 
 fn softsign(x: f32) -> f32 {
@@ -85,7 +85,7 @@ fn softsign4(x: vec4<real>) -> vec4<real> {
 }
 
 fn has_history(position_px: vec2f) -> bool {
-    return all(position_px > vec2(0.0)) && all(position_px < constants.history_limit);
+    return all(abs(position_px - constants.display_center) < constants.history_reach);
 }
 
 fn fetch_history(uv: vec2f) -> vec4f {

@@ -1,19 +1,31 @@
-// Finds where a pixel was a frame ago, and fetches its history.
+// Finds where a quad's pixels were a frame ago, and fetches their history.
 
 // Vectors that differ by less are interpolated; otherwise the nearest surface's is taken, so that edges keep theirs.
 const SAME_SURFACE_RENDER_PX = 0.25;
+// Places the fetch that stands for Catmull-Rom's two inner taps, to within 0.002 pixels.
+const INNER_TAPS_FIT = 0.92;
 
 // Colours are codes.
-struct Past {
-    center: vec3<real>,
+struct PixelPast {
+    center: vec4f,
     // What the negative lobes of a Catmull-Rom filter add.
-    lobes: vec3<real>,
+    lobes: vec4f,
     // The samples' residuals and luma, interpolated.
     residual: vec4<real>,
-    lobe_weight: real,
-    alpha: real,
+    lobe_weight: f32,
     valid: bool,
     // The nearest of the samples around the pixel, as the tile holds it.
+    front: vec2u,
+}
+
+// The same for the quad. A vector holds the four pixels, so that half floats work in pairs; a matrix has one a channel.
+struct Past {
+    center: mat3x4<real>,
+    lobes: mat3x4<real>,
+    residual: mat4x4<real>,
+    alpha: vec4f,
+    lobe_weight: real,
+    valid: vec4<real>,
     front: vec2u,
 }
 
@@ -21,47 +33,66 @@ fn nearer(a: vec2u, b: vec2u) -> vec2u {
     return select(a, b, b.x > a.x);
 }
 
-fn reproject(quad: Quad, pixel: i32) -> Past {
+fn reproject_pixel(quad: Quad, pixel: i32) -> PixelPast {
     // The four samples around the pixel.
     let offset = to_pixel(quad, pixel);
     let step = select(-quad.steps, quad.steps, (pixel_side(pixel) > vec2(0.0)) & (offset > vec2(0.0)));
     let cell = quad.index + vec4(0, step.x, step.y, step.x + step.y);
-    let far = vec2<real>(abs(offset));
-    let columns = vec2(1.0 - far.x, far.x);
-    let weights = vec4(columns - columns * far.y, columns * far.y);
+    let far = abs(offset);
+    let both = far.x * far.y;
+    let weights = vec4<real>(vec4(1.0 - far.x - (far.y - both), far.x - both, far.y - both, both));
     let a = tile_surfaces[cell.x];
     let b = tile_surfaces[cell.y];
     let c = tile_surfaces[cell.z];
     let d = tile_surfaces[cell.w];
 
-    var past: Past;
+    var past: PixelPast;
     past.front = nearer(nearer(a, b), nearer(c, d));
-    past.residual = mat4x4(tile_residual(cell.x), tile_residual(cell.y), tile_residual(cell.z), tile_residual(cell.w)) * weights;
+    past.residual = fma(tile_residual(cell.w), weights.wwww, fma(tile_residual(cell.z), weights.zzzz,
+        fma(tile_residual(cell.y), weights.yyyy, tile_residual(cell.x) * weights.xxxx)));
     // Differences between vectors are exact in half floats, where their weighted sum would not be.
     let front = halves(past.front.y);
-    let bend = mat4x2(halves(a.y) - front, halves(b.y) - front, halves(c.y) - front, halves(d.y) - front) * weights;
+    let bend = fma(halves(d.y) - front, weights.ww, fma(halves(c.y) - front, weights.zz,
+        fma(halves(b.y) - front, weights.yy, (halves(a.y) - front) * weights.xx)));
     let same_surface = abs(bend.x) + abs(bend.y) < SAME_SURFACE_RENDER_PX;
-    let motion_render_px = vec2f(front) + vec2f(select(vec2(0.0), bend, same_surface));
-    let was_px = pixel_position(quad, pixel) + motion_render_px * constants.display_per_render;
+    let motion_render_px = vec2f(front) + select(vec2(0.0), vec2f(bend), same_surface);
+    let was_px = fma(motion_render_px, constants.display_per_render, pixel_position(quad, pixel));
     past.valid = has_history(was_px);
 
     // Five bilinear fetches make the cubic, but for its corners.
     let base = floor(was_px - 0.5);
     let f = was_px - 0.5 - base;
-    let outer = -0.5 * f * (1.0 - f);
+    let outer = f * fma(f, vec2(0.5), vec2(-0.5));
     let after = outer * f;
     let before = outer - after;
     let texel = constants.history_texel;
     let first = (base - 0.5) * texel;
-    let middle = first + (1.0 + (f * f * (3.0 - 2.0 * f) - before) / (1.0 - outer)) * texel;
-    let last = first + 3.0 * texel;
-    let center = fetch_history(middle);
-    let lobes = before.x * fetch_history(vec2(first.x, middle.y)) + after.x * fetch_history(vec2(last.x, middle.y))
-        + before.y * fetch_history(vec2(middle.x, first.y)) + after.y * fetch_history(vec2(middle.x, last.y))
-        - (outer.x + outer.y) * center;
-    past.center = vec3<real>(center.rgb);
-    past.lobes = vec3<real>(lobes.rgb);
-    past.lobe_weight = real(outer.x + outer.y);
-    past.alpha = real(center.a + lobes.a);
+    let middle = fma(before - after, vec2(INNER_TAPS_FIT), was_px) * texel;
+    let last = fma(texel, vec2(3.0), first);
+    past.lobe_weight = outer.x + outer.y;
+    past.center = fetch_history(middle);
+    past.lobes = -past.lobe_weight * past.center
+        + before.x * fetch_history(vec2(first.x, middle.y)) + after.x * fetch_history(vec2(last.x, middle.y))
+        + before.y * fetch_history(vec2(middle.x, first.y)) + after.y * fetch_history(vec2(middle.x, last.y));
     return past;
+}
+
+fn by_channel(a: vec4f, b: vec4f, c: vec4f, d: vec4f) -> mat3x4<real> {
+    return mat3x4(vec4<real>(vec4(a.r, b.r, c.r, d.r)), vec4<real>(vec4(a.g, b.g, c.g, d.g)), vec4<real>(vec4(a.b, b.b, c.b, d.b)));
+}
+
+fn reproject(quad: Quad) -> Past {
+    let a = reproject_pixel(quad, 0);
+    let b = reproject_pixel(quad, 1);
+    let c = reproject_pixel(quad, 2);
+    let d = reproject_pixel(quad, 3);
+    return Past(
+        by_channel(a.center, b.center, c.center, d.center),
+        by_channel(a.lobes, b.lobes, c.lobes, d.lobes),
+        transpose(mat4x4(a.residual, b.residual, c.residual, d.residual)),
+        vec4(a.center.a + a.lobes.a, b.center.a + b.lobes.a, c.center.a + c.lobes.a, d.center.a + d.lobes.a),
+        real(a.lobe_weight + b.lobe_weight + c.lobe_weight + d.lobe_weight),
+        vec4<real>(vec4(a.valid, b.valid, c.valid, d.valid)),
+        nearer(nearer(a.front, b.front), nearer(c.front, d.front)),
+    );
 }

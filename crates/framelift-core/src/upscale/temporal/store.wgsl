@@ -1,5 +1,8 @@
 // Writes a quad's pixels to the output and to the next history.
 
+// Past this, at 20,000 times white, a float's steps show in a smooth area.
+const EXACT_TONE = 0.99995;
+
 const VIEW_MOTION = 1u;
 const VIEW_DISOCCLUSION = 2u;
 
@@ -8,7 +11,7 @@ fn bilinear_root(quad: Quad, pixel: i32) -> vec3f {
     var position = pixel_position(quad, pixel) * constants.render_per_display + guides.jitter;
     position.x *= select(1.0, 0.5, checkerboard());
     position = clamp(position, vec2(0.5), vec2f(picture.color_size) - 0.5) + vec2f(picture.color_origin);
-    return sqrt(gain() * decode(textureSampleLevel(color, linear_clamp, position * constants.color_texel, 0.0)).rgb);
+    return sqrt(gain * decode(textureSampleLevel(color, linear_clamp, position * constants.color_texel, 0.0)).rgb);
 }
 
 // From -0.5 to 0.5, along the R2 sequence across the screen and the golden ratio in time.
@@ -17,41 +20,33 @@ fn dither(place: vec2i) -> f32 {
     return bitcast<f32>((phase >> 9u) | 0x3f800000u) - 1.5;
 }
 
-fn debug_color(seen: Seen, blended: Blended) -> vec3f {
+fn debug_color(seen: Seen, history_weight: f32) -> vec3f {
     if constants.debug_view == VIEW_MOTION {
         // Vectors point back in time.
         return vec3(0.5 - 0.5 * vec2(softsign(0.25 * seen.motion_px.x), softsign(0.25 * seen.motion_px.y)), 0.5);
     }
-    let history_weight = blended.history_weight * f32(1.0 - seen.calm);
     return vec3(select(history_weight, f32(seen.disocclusion), constants.debug_view == VIEW_DISOCCLUSION));
 }
 
-fn store_pixel(quad: Quad, pixel: i32, seen: Seen, blended: Blended) {
+fn store_pixel(quad: Quad, pixel: i32, seen: Seen, blended: Blended, root: vec3f) {
     let place = 2 * quad.place + (vec2(pixel & 1, pixel >> 1) ^ vec2i(quad.sign < vec2(0)));
-    if all(place < picture.display_size) {
-        // Without dither, a small update would round away to nothing.
-        let code = code_of_root(blended.root * sqrt(exposure.next / exposure.working)) + dither(place) * (1.0 / CODE_STEPS);
-        textureStore(next_history, place, vec4(saturate(code), blended.alpha));
-    }
-    var light = blended.root * blended.root * (1.0 / gain());
+    // Without dither, a small update would round away to nothing.
+    let code = root / (root + root_exposure_change) + dither(place) * (1.0 / CODE_STEPS);
+    textureStore(next_history, place, vec4(saturate(code), blended.alpha[pixel]));
+    var light = root * root * (1.0 / gain);
     if debug_views() && constants.debug_view != 0u {
-        light = debug_color(seen, blended);
+        light = debug_color(seen, blended.history_weight[pixel]);
     }
-    store_output(place, light, blended.alpha);
+    store_output(place, light, blended.alpha[pixel]);
 }
 
-fn store_quad(quad: Quad, seen: Seen, blended: array<Blended, 4>) {
-    var pixels = blended;
-    // Ten bits of history would band a smooth area, which needs no history.
-    let calm = f32(seen.calm);
-    if calm > 0.0 {
-        pixels[0].root = (1.0 - calm) * pixels[0].root + calm * bilinear_root(quad, 0);
-        pixels[1].root = (1.0 - calm) * pixels[1].root + calm * bilinear_root(quad, 1);
-        pixels[2].root = (1.0 - calm) * pixels[2].root + calm * bilinear_root(quad, 2);
-        pixels[3].root = (1.0 - calm) * pixels[3].root + calm * bilinear_root(quad, 3);
+fn store_quad(quad: Quad, seen: Seen, blended: Blended) {
+    var roots = transpose(blended.roots);
+    if (blended.brightest_tone > EXACT_TONE) & (seen.calm > 0.5) {
+        roots = mat4x3(bilinear_root(quad, 0), bilinear_root(quad, 1), bilinear_root(quad, 2), bilinear_root(quad, 3));
     }
-    store_pixel(quad, 0, seen, pixels[0]);
-    store_pixel(quad, 1, seen, pixels[1]);
-    store_pixel(quad, 2, seen, pixels[2]);
-    store_pixel(quad, 3, seen, pixels[3]);
+    store_pixel(quad, 0, seen, blended, roots[0]);
+    store_pixel(quad, 1, seen, blended, roots[1]);
+    store_pixel(quad, 2, seen, blended, roots[2]);
+    store_pixel(quad, 3, seen, blended, roots[3]);
 }

@@ -1,8 +1,8 @@
 // Converts each sample that a workgroup needs once, into workgroup memory, and finds each quad's samples there.
 
 const GROUP = vec2u(16, 8);
-// Enough for ratio 1, and within the 16 KiB that every device has.
-const TILE_CAPACITY = (2 * GROUP.x + 1) * (2 * GROUP.y + 1);
+// As in `temporal.rs`. Workgroup memory limits how many groups run at once, so it holds only what ratio 1.5 needs.
+const TILE_CAPACITY = 299;
 
 var<workgroup> tile_red_green: array<vec2f, TILE_CAPACITY>;
 var<workgroup> tile_blue: array<f32, TILE_CAPACITY>;
@@ -30,8 +30,12 @@ struct Quad {
     steps: vec2i,
 }
 
+fn first_quad(group: vec2u) -> vec2u {
+    return group * vec2(GROUP.x, constants.group_rows);
+}
+
 fn place_tile(group: vec2u) -> Tile {
-    let center = vec2f(2u * GROUP * group + 1u) * constants.render_per_display + guides.jitter - 0.5;
+    let center = vec2f(2u * first_quad(group) + 1u) * constants.render_per_display + guides.jitter - 0.5;
     let first = floor(center + 0.5) - 1.0;
     return Tile(vec2i(first), center - first);
 }
@@ -42,7 +46,7 @@ fn place_quad(tile: Tile, group: vec2u, local: vec2u) -> Quad {
     let to_sample = vec2f(nearest) - center;
     let sign = select(vec2(1), vec2(-1), to_sample < vec2(0.0));
     let width = constants.tile_size.x;
-    let place = vec2i(GROUP * group + local);
+    let place = vec2i(first_quad(group) + local);
     return Quad(place, sign, abs(to_sample), tile.first_sample + nearest, nearest.y * width + nearest.x, sign * vec2(1, width));
 }
 
@@ -59,7 +63,8 @@ fn fill_gap(pixel: vec2i, remembered: vec3f, valid: bool) -> vec3f {
     let right = load_color(packed(vec2(after.x, pixel.y))).rgb;
     let up = load_color(packed(vec2(pixel.x, before.y))).rgb;
     let down = load_color(packed(vec2(pixel.x, after.y))).rgb;
-    let guess = select(0.25 * (left + right + up + down), light_of_tone(tone_of_code(remembered)) / gain(), valid);
+    let root = remembered / max(1.0 - remembered, vec3(1e-3));
+    let guess = select(0.25 * (left + right + up + down), root * root / gain, valid);
     return clamp(guess, min(min(left, right), min(up, down)), max(max(left, right), max(up, down)));
 }
 
@@ -94,9 +99,9 @@ fn fill_tile(tile: Tile, thread: u32) {
         if checkerboard() && ((pixel.x + pixel.y) & 1) != constants.checkerboard_parity {
             light = fill_gap(pixel, remembered, has_history(was_px));
         }
-        light = min(light * gain(), vec3(MAX_LIGHT));
+        light = min(light * gain, vec3(MAX_LIGHT));
         let tone = tone_of_light(light);
-        let code = code_of_root(sqrt(light));
+        let code = tone_of_light(sqrt(light));
         let residual = select(vec3(0.0), code - remembered, has_history(was_px));
         tile_red_green[index] = tone.rg;
         tile_blue[index] = tone.b;
