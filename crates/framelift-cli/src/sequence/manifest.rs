@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use framelift_core::{DepthRange, MAX_SIZE};
 use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -100,7 +100,11 @@ impl Manifest {
     pub fn parse(contents: &[u8]) -> Result<Self> {
         let (text, ..) = encoding_rs::UTF_8.decode(contents);
         let mut json = serde_json::Deserializer::from_str(&text);
-        let manifest: Self = serde_path_to_error::deserialize(&mut json)?;
+        let manifest: Self =
+            serde_path_to_error::deserialize(&mut json).map_err(|error| match error.inner().is_syntax() {
+                true => anyhow!("{error}; JSON allows no comment, NaN, single quote or trailing comma"),
+                false => error.into(),
+            })?;
         json.end()?;
         manifest.check()?;
         Ok(manifest)
