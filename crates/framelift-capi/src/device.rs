@@ -9,7 +9,9 @@ use ash::vk::{
     MemoryRequirements as VkMemoryRequirements, PhysicalDevice as VkPhysicalDevice, PipelineCache as VkPipelineCache,
     Result as VkResult,
 };
-use framelift::vulkan::{Allocation, AllocationRequest, Allocator, Device, DeviceOptions, Features, from_vk_format};
+use framelift::vulkan::{
+    Allocation, AllocationRequest, Allocator, Device, DeviceOptions, Features, Place, from_vk_format,
+};
 use framelift::{Error, FastPaths, Result};
 
 use self::vulkan_names::{PFN_vkGetDeviceProcAddr, PFN_vkGetInstanceProcAddr, VkAllocationCallbacks};
@@ -94,7 +96,7 @@ impl Allocator for HostAllocator {
     fn allocate(&self, request: &AllocationRequest) -> Result<Allocation, VkResult> {
         let mut made =
             fl_allocation { memory: VkDeviceMemory::null(), offset: 0, mapped: std::ptr::null_mut(), token: 0 };
-        let (linear, mapped) = (request.linear.into(), request.mapped.into());
+        let (linear, mapped) = (request.linear.into(), (request.place != Place::Device).into());
         // SAFETY: the host gave the function and its data together.
         unsafe { (self.allocate)(self.user.0, &request.requirements, linear, mapped, &mut made) }.result()?;
         let fl_allocation { memory, offset, mapped, token } = made;

@@ -275,8 +275,8 @@ pub unsafe extern "C" fn fl_scheduler_next_frame_start(
     now_ns: u64,
     start_ns: *mut u64,
 ) -> fl_result {
-    // SAFETY: the caller's promise.
     with_scheduler(scheduler, |it| {
+        // SAFETY: the caller's promise.
         unsafe { out("start_ns", start_ns) }.map(|out| _ = out.write(it.next_frame_start_ns(now_ns)))
     })
 }
