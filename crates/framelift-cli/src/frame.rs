@@ -118,6 +118,11 @@ impl<'a> FrameReader<'a> {
         self.has(Plane::Depth) && self.has(Plane::Motion)
     }
 
+    /// Fails, naming the first missing file, unless the sequence has depth and motion.
+    pub fn require_guides(&self) -> Result<()> {
+        self.sequence.require(Plane::Depth).and_then(|()| self.sequence.require(Plane::Motion))
+    }
+
     fn has(&self, plane: Plane) -> bool {
         self.others.contains(&plane)
     }

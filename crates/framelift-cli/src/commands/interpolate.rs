@@ -202,7 +202,7 @@ fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Resul
         let span_ns = frame.current.time_ns.saturating_sub(frame.previous.time_ns);
         let generate = |phase: f64| {
             frame.time_ns = frame.previous.time_ns + (span_ns as f64 * phase) as u64;
-            generator.run(&frame).with_context(|| format!("frame {index} of {}", sequence.folder.display()))?;
+            generator.run(&frame).with_context(|| sequence.describe_frame(index))?;
             written += 1;
             Ok((between_name(index - 1, phase), gpu.download(&output)?))
         };

@@ -1,6 +1,7 @@
 //! The program's commands, one module each.
 
 pub mod bench;
+mod check;
 mod demo;
 pub mod interpolate;
 pub mod options;
@@ -20,6 +21,8 @@ pub enum Command {
     Demo(demo::Args),
     /// List the GPUs, and what framelift uses on each
     Probe(probe::Args),
+    /// Look for mistakes in a sequence's motion, jitter, depth and camera
+    Check(check::Args),
     /// Upscale a sequence
     Upscale(upscale::Args),
     /// Generate frames between those of a sequence
@@ -36,6 +39,7 @@ impl Command {
         match self {
             Self::Demo(args) => demo::run(&args),
             Self::Probe(args) => probe::run(&args),
+            Self::Check(args) => check::run(&args),
             Self::Upscale(args) => upscale::run(&args),
             Self::Interpolate(args) => interpolate::run(&args),
             Self::Pace(args) => pace::run(&args),

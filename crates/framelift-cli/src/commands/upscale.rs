@@ -110,8 +110,7 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
     let reader = FrameReader::new(sequence, Plane::LinearColor, planes)?;
     let model = args.model.resolve(reader.has_guides());
     if model != Model::Spatial {
-        let guides = sequence.require(Plane::Depth).and_then(|()| sequence.require(Plane::Motion));
-        guides.context("this model needs depth and motion, unlike `--model spatial`")?;
+        reader.require_guides().context("this model needs depth and motion, unlike `--model spatial`")?;
     }
     let options = UpscaleOptions {
         sharpening: args.sharpness > 0.0,
@@ -131,7 +130,7 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
         let frame = upscale_frame(&frame.upload(gpu)?, &output);
         let exposure = args.exposure.map_or(Exposure::Auto, Exposure::Value);
         let frame = UpscaleFrame { sharpness: args.sharpness, exposure, debug_view, ..frame };
-        upscaler.run(&frame).with_context(|| format!("frame {index} of {}", sequence.folder.display()))?;
+        upscaler.run(&frame).with_context(|| sequence.describe_frame(index))?;
         Ok(gpu.download(&output)?)
     };
     let write = |index, result: Pixels| {

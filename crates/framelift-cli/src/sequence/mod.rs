@@ -117,6 +117,11 @@ impl Sequence {
         folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// Names a frame in a message.
+    pub fn describe_frame(&self, index: usize) -> String {
+        format!("frame {index} of {}", self.folder.display())
+    }
+
     /// How many frames it has.
     pub fn frame_count(&self) -> usize {
         self.manifest.frames.len()

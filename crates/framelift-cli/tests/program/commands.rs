@@ -110,6 +110,19 @@ fn interpolate_beats_a_repeated_frame_with_and_without_depth_and_motion() {
 }
 
 #[test]
+fn check_passes_a_right_sequence_and_names_the_mistake_in_a_wrong_one() {
+    let desk = Desk::new();
+    assert_mentions(&desk.run(0, "check up --validate"), &["no mistake found"]);
+    assert_mentions(&desk.run(1, "check between"), &["too short"]);
+
+    let mut manifest = Sequence::open(&desk.path("up")).unwrap().manifest;
+    manifest.frames.iter_mut().for_each(|frame| frame.jitter[1] *= -1.0);
+    manifest.depth.as_mut().unwrap().inverted = false;
+    manifest.write(&desk.path("up/sequence.json")).unwrap();
+    assert_mentions(&desk.run(1, "check up"), &["jitter has y negated", "set depth.inverted to true"]);
+}
+
+#[test]
 fn results_are_named_for_their_moment() {
     let desk = Desk::new();
     assert_mentions(&desk.run(0, "interpolate between -o thirds --factor 3 --inputs color"), &["HUD mode plane"]);
