@@ -1,7 +1,7 @@
 // Shows one of the generator's own images in place of the picture. One thread per display pixel.
 
+#include "flow/frames.wgsl"
 #include "generate/display.wgsl"
-#include "hud/protection.wgsl"
 
 struct Constants {
     view: u32,
@@ -29,7 +29,7 @@ fn view(position: vec2f) -> vec3f {
         case CONFIDENCE: { return value.zzz; }
         case PROTECTED: {
             let grey = vec3(0.5 * luma(as_seen(later_at(position))));
-            return mix(grey, vec3(1.0, 0.0, 1.0), select(value.x, value.y, overlay.from_later != 0u));
+            return mix(grey, vec3(1.0, 0.0, 1.0), max(value.x, value.y));
         }
         default: { return vec3(0.5 + 0.5 * value.xy / (abs(value.xy) + HALF_MOTION * frames.size.x), 0.5); }
     }

@@ -158,7 +158,7 @@ impl Synthesis {
                 GenerateDebugView::Flow => (analysis.flow(state), true),
             };
             let constants = debug_view::Constants { view: view as u32, valid: (valid && interpolated).into() };
-            let pass = debug_view::Pass { constants, display, frames, overlay, later_color, source, output };
+            let pass = debug_view::Pass { constants, display, frames, later_color, source, output };
             return recording.cover(self.debug_view, size, pass);
         }
         let [earlier_overlay, later_overlay] = inputs.overlay.images;

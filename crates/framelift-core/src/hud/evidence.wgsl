@@ -68,7 +68,7 @@ fn clues(place: Place) -> vec2f {
     if held > 0.0 {
         held *= ramp(EDGE, lasting_edge(place));
     }
-    let stroke = ramp(TEXT, contrasts(place, surround(place)).y);
+    let stroke = ramp(TEXT, surround(place).strokes.y);
     if held + stroke == 0.0 {
         return vec2(0.0);
     }

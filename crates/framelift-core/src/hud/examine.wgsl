@@ -49,16 +49,6 @@ fn unchanged(place: Place) -> f32 {
     return ramp(UNCHANGED, peak(place.earlier - place.later));
 }
 
-fn surround(place: Place) -> Place {
-    var mean = Place(place.position, vec3(0.0), vec3(0.0));
-    for (var index = 0u; index < 4u; index++) {
-        let near = place_at(place.position + STROKE_REACH * scene.unit_px * cross_step(index));
-        mean.earlier += 0.25 * near.earlier;
-        mean.later += 0.25 * near.later;
-    }
-    return mean;
-}
-
 fn contrasts(a: Place, b: Place) -> vec2f {
     return vec2(peak(a.earlier - b.earlier), peak(a.later - b.later));
 }
@@ -66,4 +56,25 @@ fn contrasts(a: Place, b: Place) -> vec2f {
 // What each frame's pixel looks like in the other frame, if it moves by `motion`.
 fn counterparts(place: Place, motion: vec2f) -> Place {
     return Place(place.position, as_seen(later_at(place.position - motion)), as_seen(earlier_at(place.position + motion)));
+}
+
+struct Surround {
+    mean: Place,
+    // For each frame, the contrast of a stroke.
+    strokes: vec2f,
+}
+
+// Where strokes crowd each other their mean hides them, so this share of the steepest step counts too.
+const CROWDED = 0.4;
+
+fn surround(place: Place) -> Surround {
+    var mean = Place(place.position, vec3(0.0), vec3(0.0));
+    var steepest = vec2(0.0);
+    for (var index = 0u; index < 4u; index++) {
+        let near = place_at(place.position + STROKE_REACH * scene.unit_px * cross_step(index));
+        mean.earlier += 0.25 * near.earlier;
+        mean.later += 0.25 * near.later;
+        steepest = max(steepest, contrasts(place, near));
+    }
+    return Surround(mean, max(contrasts(place, mean), CROWDED * steepest));
 }

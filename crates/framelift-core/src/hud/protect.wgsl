@@ -47,8 +47,8 @@ fn marks(position: vec2f, core: f32) -> vec3f {
         other = Place(position, mix(other.earlier, by_flow.earlier, follows), mix(other.later, by_flow.later, follows));
     }
     let around = surround(place);
-    let strokes = contrasts(place, around);
-    let held = unchanged(place) * max(settled(around), ramp(STROKE, min(strokes.x, strokes.y))) * max(missed.x, missed.y);
+    let strokes = around.strokes;
+    let held = unchanged(place) * max(settled(around.mean), ramp(STROKE, min(strokes.x, strokes.y))) * max(core, max(missed.x, missed.y));
     let drawn = max(missed * ramps(STROKE, strokes), core * ramps(BOLD, strokes));
     var bar = core * ramp(BAR, peak(place.earlier - place.later));
     if bar > 0.0 {

@@ -85,7 +85,8 @@ fn displayed(generated: vec4f, pixel: vec2i, position: vec2f, real: bool) -> vec
     }
     if overlay.mode == HUD_AUTO && interpolated {
         let found = bilinear(protection, position / frames.size);
-        let protected_share = select(found.x, found.y, later);
+        // Where only the other frame has UI, this one shows what replaced it, as when a digit changes.
+        let protected_share = max(found.x, found.y);
         if protected_share > 0.0 {
             return mix(scene, scene_at(pixel, later), protected_share);
         }

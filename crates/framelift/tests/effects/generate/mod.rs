@@ -1,0 +1,15 @@
+//! Frame generation and optical flow.
+
+mod chain;
+mod colors;
+mod cuts;
+mod flow;
+mod history;
+mod hud;
+mod inputs;
+mod motion;
+mod paths;
+mod refusals;
+mod regions;
+mod rig;
+mod world;

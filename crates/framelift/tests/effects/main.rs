@@ -1,0 +1,3 @@
+//! The effects as a host uses them, on a real driver, under the validation layer.
+
+mod generate;
