@@ -61,7 +61,8 @@ pub enum Queueing {
     #[default]
     JustInTime,
     /// A pair's frames at once, to wait on the GPU and be spaced by FIFO, with repeats to fill gaps. For hosts with
-    /// one queue. FIFO cannot space frames on variable refresh, so there this acts as `JustInTime`.
+    /// one queue. It acts as `JustInTime` where FIFO cannot do that: on variable refresh, and for pairs of over
+    /// eight refreshes.
     Ahead,
     /// A pair's frames at once, for a driver that holds each until its `visible_ns`.
     Timed,

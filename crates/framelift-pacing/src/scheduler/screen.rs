@@ -152,9 +152,13 @@ impl Screen {
             self.anchor_ns = shown_ns;
             return;
         };
-        let planned_back_to_back = sent.id == last.id + 1 && sent.visible_ns - last.visible_ns < self.period_ns * 3 / 2;
-        let was_waiting = sent.id == last.id + 1 && sent.handed_ns.is_some_and(|handed_ns| handed_ns < last_shown_ns);
-        if planned_back_to_back || (was_waiting && shown_ns > sent.visible_ns + self.period_ns / 2) {
+        // An interval is one refresh if the frame was queued before the last appeared, and not held back on purpose.
+        // A short one between frames planned back to back is too. A long one may only be a late frame.
+        let planned_back_to_back = sent.visible_ns - last.visible_ns < self.period_ns * 3 / 2;
+        let was_queued = !sent.picture.is_real() && sent.handed_ns.is_some_and(|handed_ns| handed_ns < last_shown_ns);
+        let is_short = shown_ns - last_shown_ns < self.period_ns * 3 / 2;
+        let is_late = shown_ns > sent.visible_ns + self.period_ns / 2;
+        if sent.id == last.id + 1 && if planned_back_to_back { was_queued || is_short } else { was_queued && is_late } {
             self.estimator.observe((shown_ns - last_shown_ns) as u64);
         }
         let trim_ns = self.nominal_period_ns / TRIM_DIVISOR;

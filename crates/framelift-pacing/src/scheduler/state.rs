@@ -14,6 +14,8 @@ use crate::{
 
 /// Frames further apart than this are a pause, not motion.
 const LONGEST_PAIR_NS: i64 = SECOND_NS;
+/// Queueing a pair ahead takes an image for each of its refreshes, and no swapchain has more than about this many.
+const MOST_REFRESHES_AHEAD: i64 = 8;
 /// Having stepped aside for the source's rate, generation resumes this far inside the limit, so that it does not flap.
 const RESUME_MARGIN: f64 = 1.04;
 /// Positions stay this far inside the pair, so that they are still inside it as `f32`.
@@ -77,9 +79,10 @@ impl State {
         let bypass = self.observe(frame, &pair);
         let plan = self.plan(&pair, bypass);
 
+        let too_long = self.delay.interval.mean_ns > MOST_REFRESHES_AHEAD * self.screen.period_ns;
         let queueing = match self.config.queueing {
             _ if plan.generated.is_empty() => Queueing::JustInTime,
-            Queueing::Ahead if !self.screen.is_fixed() => Queueing::JustInTime,
+            Queueing::Ahead if !self.screen.is_fixed() || too_long => Queueing::JustInTime,
             queueing => queueing,
         };
         let bypass = bypass.or(plan.generated.is_empty().then_some(Bypass::NoSlot));
@@ -265,9 +268,10 @@ impl State {
             Mode::Off | Mode::Adaptive => newest.time_ns + refresh_ns,
         };
         let cap_ns = newest.time_ns + self.config.source_cap_hz.map_or(0, period_ns);
-        // A frame that arrives before the last request ends would only wait for the GPU.
+        // A frame that arrives before the last request ends would only wait for the GPU. The shortest latency is the
+        // one with no waiting in it.
         let generation_ns = self.delay.generation.filter(|_| generating).map_or(0, |generation| generation.mean_ns);
-        let gpu_ns = newest.arrival_ns + generation_ns - self.delay.latency.mean_ns;
+        let gpu_ns = newest.arrival_ns + generation_ns - (self.delay.latency.peak_ns - self.delay.latency.range_ns);
         Some(display_ns.max(cap_ns).max(gpu_ns))
     }
 

@@ -74,7 +74,7 @@ pub struct Setup {
     pub config: Config,
     /// What goes wrong.
     pub scenario: Scenario,
-    /// The length of the run in source frames, 200 to 100000.
+    /// The length of the run in source frames, 100 to 100000.
     pub frames: usize,
     /// Picks the jitter, and the phase between the source and the display.
     pub seed: u64,
@@ -119,7 +119,7 @@ impl Setup {
     }
 
     /// The interval between pictures when all is well, on a display that refreshes every `refresh_ns`.
-    fn due_interval_ns(&self, refresh_ns: u64) -> u64 {
+    pub fn due_interval_ns(&self, refresh_ns: u64) -> u64 {
         let even_ns = match self.config.mode {
             Mode::Adaptive => refresh_ns,
             _ => crate::period_ns(self.source_hz * f64::from(self.factor())) as u64,
@@ -133,7 +133,7 @@ impl Setup {
     /// Runs the scheduler, and the open-loop pacer under the same conditions.
     pub fn run(&self) -> Result<Report, Error> {
         require((1.0..=10_000.0).contains(&self.source_hz), "source_hz", self.source_hz, "from 1 to 10000")?;
-        require((200..=100_000).contains(&self.frames), "frames", self.frames as f64, "from 200 to 100000")?;
+        require((100..=100_000).contains(&self.frames), "frames", self.frames as f64, "from 100 to 100000")?;
         let work_ns = self.generation_ns.max(self.shared_queue_render_ns.unwrap_or(0));
         require(work_ns <= crate::SECOND_NS as u64, "generation_ns", work_ns as f64, "at most a second")?;
         self.display.validate()?;

@@ -75,6 +75,8 @@ pub struct Report {
     pub recovery_frames: usize,
     /// When the fault lasted.
     pub fault_ns: Option<Range<u64>>,
+    /// Each source frame's content time and arrival, the warm-up's included.
+    pub sources: Vec<(u64, u64)>,
     /// What the display showed.
     pub shown: Vec<Shown>,
     /// What it showed under the open-loop pacer.
@@ -89,14 +91,14 @@ impl Trace {
         let kept_ns = self.sources[WARM_UP_FRAMES].0..self.sources[self.sources.len() - 2].0;
         (self.shown, self.refreshes_ns) =
             std::iter::zip(self.shown, self.refreshes_ns).filter(|(shown, _)| kept_ns.contains(&shown.time_ns)).unzip();
-        self.sources.drain(..WARM_UP_FRAMES);
         self
     }
 }
 
 impl Report {
     pub(super) fn new(setup: &Setup, closed: Trace, open: Trace, stats: Stats) -> Self {
-        let (Trace { sources, shown, refreshes_ns, fault_ns }, open) = (closed.trim(), open.trim());
+        let (Trace { sources: all_sources, shown, refreshes_ns, fault_ns }, open) = (closed.trim(), open.trim());
+        let sources = &all_sources[WARM_UP_FRAMES..];
         let misses: Vec<(u64, u64)> = std::iter::zip(shown.windows(2), refreshes_ns)
             .map(|(pair, refresh_ns)| (pair[1].shown_ns, missed(pair, setup.due_interval_ns(refresh_ns))))
             .filter(|&(_, count)| count > 0)
@@ -118,6 +120,7 @@ impl Report {
             longest_source_interval_ns: sources.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or(0),
             recovery_frames: recovering.count(),
             fault_ns,
+            sources: all_sources,
             shown,
             open_loop_shown: open.shown,
             stats,

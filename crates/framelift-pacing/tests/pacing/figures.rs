@@ -26,7 +26,7 @@ fn check(setups: impl Iterator<Item = Setup>, holds: impl Fn(&Setup, &Report) ->
         let report = setup.run().unwrap();
         assert!(report.shown.len() > setup.frames, "{setup:?}");
         if !holds(&setup, &report) {
-            let figures = Report { shown: Vec::new(), open_loop_shown: Vec::new(), ..report };
+            let figures = Report { sources: Vec::new(), shown: Vec::new(), open_loop_shown: Vec::new(), ..report };
             failures.push(format!("{setup:?}\n{figures:?}"));
         }
     }

@@ -37,18 +37,24 @@ impl Listener {
         self.sent.clear();
     }
 
-    /// Notes a present. If its acquire had to wait, `freed_by` is the present that appeared meanwhile, and when.
-    pub fn sent(&mut self, id: u64, present: &Present, freed_by: Option<(u64, u64)>) {
+    /// Notes a present, which with no feedback is taken to appear at `expected_ns`. If its acquire had to wait,
+    /// `freed_by` is the present that appeared meanwhile, and when.
+    pub fn sent(&mut self, id: u64, present: &Present, expected_ns: u64, freed_by: Option<(u64, u64)>) {
         if self.sent.len() == MAX_SENT {
             self.sent.pop_front();
         }
         self.sent.push_back((id, *present));
-        if self.shared.options.feedback == Feedback::None {
-            self.shared.note_shown(present, present.visible_ns.max(now_ns()));
-            if let Some((freed_by, freed_ns)) = freed_by
-                && let Some(appeared) = self.take(|id| id == freed_by)
-            {
-                self.shared.scheduler.shown(appeared.id, freed_ns);
+        let feedback = self.shared.options.feedback;
+        if feedback == Feedback::None {
+            self.shared.note_shown(present, expected_ns.max(now_ns()));
+        }
+        // While the swapchain is full, this thread has no time for present wait either.
+        if let Some((freed_by, freed_ns)) = freed_by.filter(|_| feedback != Feedback::Timing)
+            && let Some(appeared) = self.take(|id| id == freed_by)
+        {
+            self.shared.scheduler.shown(appeared.id, freed_ns);
+            if feedback == Feedback::Wait {
+                self.shared.note_shown(&appeared, freed_ns);
             }
         }
     }
@@ -58,8 +64,9 @@ impl Listener {
         self.sent.drain(..=index).next_back().map(|(_, present)| present)
     }
 
-    /// Collects present timing.
+    /// Collects what is known, with no waiting.
     pub fn poll(&mut self, swapchain: &Swapchain) {
+        while self.wait(swapchain, 0) == Some(true) {}
         if self.shared.options.feedback != Feedback::Timing || self.sent.is_empty() {
             return;
         }
@@ -71,16 +78,17 @@ impl Listener {
         }
     }
 
-    /// Waits one slice for the oldest present, if there is one and time is left, and returns whether it did.
-    pub fn wait(&mut self, swapchain: &Swapchain, until_ns: u64) -> bool {
+    /// Waits one slice for the oldest present, or until `until_ns`, and returns whether it is settled; `None` if there
+    /// is nothing to wait for.
+    pub fn wait(&mut self, swapchain: &Swapchain, until_ns: u64) -> Option<bool> {
         let start_ns = now_ns();
-        let waits = self.shared.options.feedback == Feedback::Wait && start_ns < until_ns;
-        let Some(&(id, present)) = self.sent.front().filter(|_| waits) else { return false };
+        let &(id, present) = self.sent.front().filter(|_| self.shared.options.feedback == Feedback::Wait)?;
         let watched = start_ns - self.watched_ns <= MOST_UNWATCHED_NS;
-        let timeout_ns = if watched { WAIT_SLICE_NS.min(until_ns - start_ns) } else { 0 };
+        let timeout_ns = if watched { WAIT_SLICE_NS.min(until_ns.saturating_sub(start_ns)) } else { 0 };
         let (appeared, end_ns) = (swapchain.wait_for_present(id, timeout_ns), now_ns());
         if appeared == Ok(true) {
-            self.shared.note_shown(&present, end_ns);
+            let shown_ns = if watched { end_ns } else { present.visible_ns.clamp(self.watched_ns, end_ns) };
+            self.shared.note_shown(&present, shown_ns);
             if watched {
                 self.shared.scheduler.shown(present.id, end_ns);
             }
@@ -88,9 +96,8 @@ impl Listener {
         if watched || appeared == Ok(false) {
             self.watched_ns = end_ns;
         }
-        if appeared != Ok(false) || end_ns > present.visible_ns + MOST_OVERDUE_NS {
-            self.sent.pop_front();
-        }
-        true
+        let settled = appeared != Ok(false) || end_ns > present.visible_ns + MOST_OVERDUE_NS;
+        self.sent.pop_front_if(|_| settled);
+        Some(settled)
     }
 }

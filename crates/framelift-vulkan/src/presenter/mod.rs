@@ -71,7 +71,7 @@ impl Presenter {
         surface: vk::SurfaceKHR,
         options: &PresenterOptions,
     ) -> Result<Self> {
-        let scheduler = Scheduler::new(options.config(options.pacing), options.display()).map_err(refused)?;
+        let scheduler = Scheduler::new(options.config(), options.display()).map_err(refused)?;
         // SAFETY: the caller's promise.
         let surface = unsafe { Surface::new(entry, session.queue(), surface) }?;
         let shared = Arc::new(Shared::new(session.clone(), scheduler, *options));
@@ -113,7 +113,7 @@ impl Presenter {
 
     /// Changes the mode, the policy or the cap from the next frame on. [`Config::queueing`] is ignored.
     pub fn configure(&self, pacing: Config) -> Result<()> {
-        self.shared.scheduler.configure(self.shared.options.config(pacing)).map_err(refused)
+        self.shared.configure(|old| Config { queueing: old.queueing, ..pacing })
     }
 
     /// Reports a change of display. With no `refresh_hz`, the presenter finds the rate again.

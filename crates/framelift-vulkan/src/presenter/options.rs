@@ -57,13 +57,13 @@ impl Default for PresenterOptions {
 }
 
 impl PresenterOptions {
-    pub(super) fn config(&self, pacing: Config) -> Config {
+    pub(super) fn config(&self) -> Config {
         let queueing = match (self.shares_queue, self.feedback) {
             (false, _) => Queueing::JustInTime,
             (true, Feedback::Timing) => Queueing::Timed,
             (true, _) => Queueing::Ahead,
         };
-        Config { queueing, ..pacing }
+        Config { queueing, ..self.pacing }
     }
 
     pub(super) fn display(&self) -> Display {

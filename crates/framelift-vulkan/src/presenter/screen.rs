@@ -9,11 +9,12 @@ use framelift_core::stream::Queue as _;
 use framelift_core::{Error, Rect, Result, Size};
 use framelift_pacing::{Present, Refresh};
 
+use super::calibration::{Found, calibrate};
 use super::listener::Listener;
 use super::shared::Shared;
 use super::surface::Surface;
 use super::swapchain::{Attempt, Swapchain};
-use super::{Feedback, PresenterOptions, calibration, now_ns};
+use super::{Feedback, PresenterOptions, now_ns};
 use crate::error;
 use crate::stream::{StreamImage, SyncPoint};
 
@@ -51,6 +52,8 @@ pub struct Screen {
     recheck_ns: u64,
     out_of_date: bool,
     minimized: bool,
+    /// FIFO was found not to wait, as on software drivers, so it cannot space frames.
+    pub fifo_runs_free: bool,
     /// The rate that the scheduler was given, once it has been found.
     refresh_hz: Option<f64>,
     surface: Surface,
@@ -68,6 +71,7 @@ impl Screen {
             recheck_ns: 0,
             out_of_date: false,
             minimized: false,
+            fifo_runs_free: false,
             refresh_hz: shared.options.refresh_hz,
             surface,
             shared,
@@ -96,7 +100,9 @@ impl Screen {
 
     /// Sleeps until `wake_ns` or until woken, and hears from the display meanwhile.
     pub fn sleep_until(&mut self, wake_ns: u64) {
-        while self.swapchain.as_ref().is_some_and(|swapchain| self.listener.wait(swapchain, wake_ns)) {
+        while now_ns() < wake_ns
+            && self.swapchain.as_ref().and_then(|swapchain| self.listener.wait(swapchain, wake_ns)).is_some()
+        {
             if self.shared.sleep(Duration::ZERO) {
                 return;
             }
@@ -134,7 +140,8 @@ impl Screen {
                     if attempt.result == vk::Result::SUBOPTIMAL_KHR {
                         self.recheck_ns = 0;
                     }
-                    self.listener.sent(swapchain.presents, present, attempt.freed_by);
+                    let expected_ns = if self.fifo_runs_free { 0 } else { present.visible_ns };
+                    self.listener.sent(swapchain.presents, present, expected_ns, attempt.freed_by);
                     return Ok(read);
                 }
                 vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT => {
@@ -185,14 +192,20 @@ impl Screen {
         let found_hz = match self.options.feedback {
             Feedback::Timing => swapchain.refresh_period_ns().map(|period_ns| 1e9 / period_ns as f64),
             _ if self.refresh_hz.is_some() => return Ok(()),
-            feedback => {
-                calibration::refresh_hz(swapchain, feedback, |swapchain| self.reads.show(swapchain, picture, 0))?
-            }
+            feedback => match calibrate(swapchain, feedback, |swapchain| self.reads.show(swapchain, picture, 0))? {
+                Found::RateHz(rate_hz) => Some(rate_hz),
+                Found::Nothing => None,
+                Found::NoWaiting => {
+                    self.fifo_runs_free = true;
+                    None
+                }
+            },
         };
         let found = PresenterOptions { refresh_hz: found_hz, ..self.options }.display();
         let display = if found.validate().is_ok() { found } else { self.options.display() };
         // Drivers refine the rate as they go, and the scheduler does that too: only another mode is news.
-        if self.refresh_hz.is_none_or(|known_hz| (display.rate_hz / known_hz - 1.0).abs() > 0.01) {
+        if self.refresh_hz.is_none() || (display.rate_hz / self.shared.scheduler.stats().refresh_hz - 1.0).abs() > 0.02
+        {
             self.refresh_hz = Some(display.rate_hz);
             self.shared.scheduler.set_display(display).map_err(super::refused)?;
         }

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use framelift_core::Error;
 use framelift_core::stream::Session;
+use framelift_core::{Error, Result};
 use framelift_pacing::simulator::Shown;
-use framelift_pacing::{Present, Refresh, Scheduler, SourceFrame};
+use framelift_pacing::{Config, Present, Refresh, Scheduler, SourceFrame};
 
 use super::{Presentation, PresenterOptions, Status};
 use crate::stream::Queue;
@@ -56,6 +56,12 @@ impl Shared {
 
     pub fn inbox(&self) -> MutexGuard<'_, Inbox> {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Changes some of the scheduler's settings, with no other thread's change in between.
+    pub fn configure(&self, change: impl FnOnce(Config) -> Config) -> Result<()> {
+        let _turn = self.inbox();
+        self.scheduler.configure(change(self.scheduler.config())).map_err(super::refused)
     }
 
     pub fn wake(&self, mut inbox: MutexGuard<'_, Inbox>) {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use framelift_core::{Error, Result};
-use framelift_pacing::{Decision, Mode, Picture, Present, SourceFrame};
+use framelift_pacing::{Config, Decision, Mode, Picture, Present, Queueing, SourceFrame};
 
 use super::generation::Generation;
 use super::screen::Screen;
@@ -14,6 +14,8 @@ use super::{Presentation, now_ns, refused};
 
 /// How often to look whether the GPU has let go of the host's images.
 const RELEASE_POLL_NS: u64 = 2_000_000;
+/// A queue that works for more than this share of a source period would make presents late enough to expire.
+const BUSY_SHARE: f64 = 0.25;
 const IDLE_NS: u64 = 1_000_000_000;
 
 pub struct Worker {
@@ -21,6 +23,8 @@ pub struct Worker {
     generation: Generation,
     /// The frames that the scheduler may yet ask for, oldest first.
     frames: VecDeque<Presentation>,
+    /// A real frame that is kept back; see [`Worker::suit_free_running_fifo`].
+    deferred: Option<Present>,
     shared: Arc<Shared>,
 }
 
@@ -38,7 +42,7 @@ impl Drop for PanicAlarm {
 impl Worker {
     pub fn new(shared: Arc<Shared>, surface: Surface) -> Result<Self> {
         let (screen, generation) = (Screen::new(shared.clone(), surface), Generation::new(shared.clone())?);
-        Ok(Self { screen, generation, frames: VecDeque::new(), shared })
+        Ok(Self { screen, generation, frames: VecDeque::new(), deferred: None, shared })
     }
 
     pub fn run(mut self) {
@@ -54,8 +58,19 @@ impl Worker {
     /// Does what is due, and returns when to come back.
     fn step(&mut self) -> Result<u64> {
         self.screen.poll()?;
+        if let Some(real) = self.deferred {
+            if now_ns() < real.deadline_ns && self.shared.inbox().waiting.is_none() {
+                return Ok(real.deadline_ns);
+            }
+            self.deferred = None;
+            self.present(&real)?;
+        }
         let take_ns = self.take_frame()?;
         let decide_ns = match self.shared.scheduler.decide(now_ns()) {
+            Decision::Present(real) if real.picture.is_real() && self.is_interleaving() => {
+                self.deferred = Some(real);
+                return Ok(0);
+            }
             Decision::Present(present) => return self.present(&present).map(|()| 0),
             Decision::WaitUntil(wake_ns) => wake_ns,
             Decision::Idle => u64::MAX,
@@ -63,6 +78,26 @@ impl Worker {
         self.frames.retain(|frame| self.shared.scheduler.is_in_use(frame.frame.real.id));
         let holding = self.generation.release() | self.screen.release();
         Ok(decide_ns.min(take_ns).min(now_ns() + if holding { RELEASE_POLL_NS } else { IDLE_NS }))
+    }
+
+    /// Where FIFO does not wait, this thread's sleeps must space the frames. On a busy queue they cannot, because each
+    /// present waits behind the host's rendering. Generated frames then go at once, and the real one between the next
+    /// frame's rendering and its generation, so that each stays on the screen for one of the two.
+    fn suit_free_running_fifo(&self) -> Result<()> {
+        if !(self.screen.fifo_runs_free && self.shared.options.shares_queue) {
+            return Ok(());
+        }
+        let stats = self.shared.scheduler.stats();
+        let is_busy = stats.generation_ns == 0 || stats.generation_ns as f64 * stats.source_hz > BUSY_SHARE * 1e9;
+        let queueing = if is_busy { Queueing::Timed } else { Queueing::JustInTime };
+        self.shared.configure(|config| Config { queueing, ..config })
+    }
+
+    fn is_interleaving(&self) -> bool {
+        let scheduler = &self.shared.scheduler;
+        self.screen.fifo_runs_free
+            && scheduler.config().queueing == Queueing::Timed
+            && scheduler.stats().bypass.is_none()
     }
 
     /// How long a frame may wait for the last pair's request, rather than go without generation. A host that asked for
@@ -85,6 +120,7 @@ impl Worker {
         let Some((current, arrival_ns)) = inbox.waiting.take_if(|_| is_free) else { return Ok(held_until_ns) };
         drop(inbox);
 
+        self.suit_free_running_fifo()?;
         let previous = self.frames.back();
         let can_pair = self.generation.prepare(previous, &current) && !self.screen.is_minimized();
         let source = SourceFrame { reset: !can_pair, ..current.source() };
