@@ -24,6 +24,7 @@
 
 #![forbid(unsafe_code)]
 
+mod dashboard;
 mod finisher;
 mod renderer;
 mod scene;
@@ -37,6 +38,7 @@ pub mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub use dashboard::{Bar, Dashboard, DashboardFrame};
 pub use finisher::{FinishFrame, Finished, Finisher};
 pub use renderer::{Renderer, shown};
 pub use scene::{FOV_Y_RAD, NEAR, Scene};

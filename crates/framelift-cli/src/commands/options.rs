@@ -58,17 +58,17 @@ pub struct GpuArgs {
 impl GpuArgs {
     /// Opens the GPU.
     pub fn open(&self) -> Result<Gpu> {
+        Ok(Gpu::open(&self.options())?)
+    }
+
+    /// What to open.
+    pub fn options(&self) -> GpuOptions {
         let features = match self.features {
             Features::Baseline => FeatureLevel::Baseline,
             Features::Fastest => FeatureLevel::Fastest,
             Features::All => FeatureLevel::All,
         };
-        Ok(Gpu::open(&GpuOptions {
-            backend: self.backend.into(),
-            device: self.device.clone(),
-            features,
-            validation: self.validate,
-        })?)
+        GpuOptions { backend: self.backend.into(), device: self.device.clone(), features, validation: self.validate }
     }
 }
 

@@ -5,6 +5,8 @@ mod manifest;
 mod overlap;
 mod pace;
 mod pictures;
+#[cfg(target_os = "linux")]
+mod window;
 
 /// The whole message of a refusal.
 fn refusal<T>(result: anyhow::Result<T>) -> String {

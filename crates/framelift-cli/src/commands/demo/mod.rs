@@ -2,6 +2,7 @@
 
 mod canvas;
 mod game;
+mod window;
 
 use std::path::PathBuf;
 
@@ -44,6 +45,9 @@ pub struct Args {
     /// Also save the scene as two sequences with their truth, to try the other commands on
     #[arg(long)]
     sequences: bool,
+    /// Show the scene live in a window, with controls, in place of writing pictures
+    #[arg(long, conflicts_with_all = ["out", "sequences"])]
+    window: bool,
     #[command(flatten)]
     gpu: GpuArgs,
 }
@@ -91,6 +95,9 @@ impl Contest {
 pub fn run(args: &Args) -> Result<()> {
     let (display_size, render_size) = (args.size, render_size(args.size, 2.0));
     ensure!(SMALLEST.fits(display_size), "--size is {display_size}; give at least {SMALLEST}");
+    if args.window {
+        return window::run(display_size, &args.gpu);
+    }
     create_folder(&args.out)?;
     let gpu = args.gpu.open()?;
     say(format_args!("framelift {} on {}", env!("CARGO_PKG_VERSION"), gpu.info().name))?;

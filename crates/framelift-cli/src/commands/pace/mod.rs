@@ -1,16 +1,18 @@
 //! `framelift pace`.
 
 mod plot;
+mod presenter;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use framelift_pacing::simulator::{RATES_HZ, Report, Scenario, Setup};
+use framelift_core::Size;
+use framelift_pacing::simulator::{RATES_HZ, Scenario, Setup};
 use framelift_pacing::{Config, Display, Mode, Policy};
 use serde::Serialize;
 
-use super::options::number_within;
+use super::options::{GpuArgs, number_within, parse_size};
 use super::say;
 use plot::Plot;
 
@@ -46,25 +48,40 @@ pub struct Args {
     /// Also write the plot to this SVG file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// The source frames in a run
+    #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(100..=100_000))]
+    frames: u32,
+    /// Run the real presenter in a window, in place of the simulator [default: stable, from 47 Hz]
+    #[arg(long, conflicts_with = "generation_ms")]
+    presenter: bool,
+    /// The size of that window
+    #[arg(long, default_value = "640x360", value_parser = parse_size, requires = "presenter")]
+    size: Size,
+    #[command(flatten)]
+    gpu: GpuArgs,
 }
 
 fn scenario(name: String) -> Result<Scenario, &'static str> {
     Scenario::ALL.into_iter().find(|scenario| scenario.name() == name).ok_or("no such scenario")
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Row {
     source_hz: f64,
     display_hz: f64,
     scenario: &'static str,
     factor: String,
     variable_refresh: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feedback: Option<String>,
+    generation_ms: f64,
+    shown_frames: usize,
     missed_refreshes: u64,
     error_spread_ms: f64,
-    open_loop_spread_ms: f64,
+    open_loop_spread_ms: Option<f64>,
     added_delay_ms: f64,
     max_added_delay_ms: f64,
-    recovery_frames: usize,
+    recovery_frames: Option<usize>,
 }
 
 fn ms(time_ns: i64) -> f64 {
@@ -94,24 +111,21 @@ impl Args {
             display: if self.variable { Display::variable(display_hz) } else { Display::fixed(display_hz) },
             config: self.config(),
             seed: self.seed,
+            frames: self.frames as usize,
             generation_ns: (f64::from(self.generation_ms) * 1e6) as u64,
             ..Setup::new(source_hz, display_hz, scenario)
         }
     }
 
-    fn row(&self, setup: &Setup, report: &Report) -> Row {
+    fn row(&self, setup: &Setup) -> Row {
         Row {
             source_hz: setup.source_hz,
             display_hz: setup.display.rate_hz,
             scenario: setup.scenario.name(),
             factor: self.factor.to_string(),
             variable_refresh: self.variable,
-            missed_refreshes: report.missed_refreshes,
-            error_spread_ms: ms(report.error_spread_ns as i64),
-            open_loop_spread_ms: ms(report.open_loop_spread_ns as i64),
-            added_delay_ms: ms(report.added_delay_ns),
-            max_added_delay_ms: ms(report.max_added_delay_ns),
-            recovery_frames: report.recovery_frames,
+            generation_ms: ms(setup.generation_ns as i64),
+            ..Row::default()
         }
     }
 
@@ -124,14 +138,24 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args) -> Result<()> {
+/// The rows, and a plot of the last run of the scenario that was asked for, or else of jitter.
+fn simulate(args: &Args) -> Result<(Vec<Row>, Option<Plot>)> {
     let scenarios = args.scenario.map_or(Scenario::ALL.to_vec(), |scenario| vec![scenario]);
     let (mut rows, mut plot) = (Vec::new(), None);
     for rates_hz in args.rates_hz() {
         for &scenario in &scenarios {
             let setup = args.setup(rates_hz, scenario);
             let report = setup.run()?;
-            rows.push(args.row(&setup, &report));
+            rows.push(Row {
+                shown_frames: report.shown.len(),
+                missed_refreshes: report.missed_refreshes,
+                error_spread_ms: ms(report.error_spread_ns as i64),
+                open_loop_spread_ms: Some(ms(report.open_loop_spread_ns as i64)),
+                added_delay_ms: ms(report.added_delay_ns),
+                max_added_delay_ms: ms(report.max_added_delay_ns),
+                recovery_frames: report.fault_ns.as_ref().map(|_| report.recovery_frames),
+                ..args.row(&setup)
+            });
             if scenario == args.scenario.unwrap_or(Scenario::Jitter) {
                 let title = format!("{} to {} Hz, {}", rates_hz.0, rates_hz.1, scenario.name());
                 let series = [("framelift", &report.shown[..]), ("open loop", &report.open_loop_shown[..])];
@@ -139,17 +163,25 @@ pub fn run(args: &Args) -> Result<()> {
             }
         }
     }
+    Ok((rows, plot))
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (rows, plot) =
+        if args.presenter { presenter::run(args).map(|(row, plot)| (vec![row], Some(plot))) } else { simulate(args) }?;
     plot.map(|plot| args.show(&plot)).transpose()?;
     if args.json {
         return say(serde_json::to_string_pretty(&serde_json::json!({ "results": rows }))?);
     }
-    say("source  display  scenario       missed  spread ms  open loop ms  added ms  recovery frames")?;
+    say("source  display  scenario       shown  missed  spread ms  open loop ms  added ms  recovery frames")?;
     rows.iter().try_for_each(|row| {
-        let Row { source_hz, display_hz, scenario, missed_refreshes: missed, recovery_frames, .. } = row;
-        let Row { error_spread_ms: spread, open_loop_spread_ms: open, added_delay_ms: added, .. } = row;
+        let Row { source_hz, display_hz, scenario, shown_frames: shown, missed_refreshes: missed, .. } = row;
+        let Row { error_spread_ms: spread, added_delay_ms: added, .. } = row;
+        let open = row.open_loop_spread_ms.map_or("-".into(), |spread_ms| format!("{spread_ms:.2}"));
+        let recovery = row.recovery_frames.map_or("-".into(), |frames| frames.to_string());
         say(format_args!(
-            "{source_hz:>6}  {display_hz:>7}  {scenario:<13}  {missed:>6}  {spread:>9.2}  {open:>12.2}  {added:>8.2}  \
-             {recovery_frames:>15}"
+            "{source_hz:>6}  {display_hz:>7}  {scenario:<13}  {shown:>5}  {missed:>6}  {spread:>9.2}  {open:>12}  \
+             {added:>8.2}  {recovery:>15}"
         ))
     })
 }
