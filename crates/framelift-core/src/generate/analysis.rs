@@ -151,8 +151,6 @@ impl Analysis {
             let guide = if geometry { self.guide_image } else { estimator.coarsest_flow() };
             let motion = SceneMotion { flow, guide, has_geometry: geometry, tally };
             self.detector.update(&mut state.mask, pair, inputs.picture, inputs.stamps[1].time_ns, motion, recording);
-        } else {
-            state.mask = MaskHistory::default();
         }
         true
     }

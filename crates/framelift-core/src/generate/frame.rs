@@ -175,7 +175,7 @@ pub struct GenerateFrame<I> {
     /// The moment to show, from the previous frame's to the current one's.
     pub time_ns: u64,
     /// The current frame does not follow from the previous, as after a cut. The output is then the current frame, the
-    /// previous one is not read, and all history is dropped.
+    /// previous one may be of any size and time, and all history is dropped.
     pub reset: bool,
     /// For a lens effect that moved the colour but not depth and motion: for each place of the interpolation rectangle,
     /// its UV after the effect minus its UV before. Any size, in `Rg16Float` or `Rgba16Float`.

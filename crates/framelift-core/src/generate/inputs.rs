@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{GenerateFrame, GenerateOptions, Generated, Geometry, RealFrame};
 use crate::flow::Pair;
-use crate::hud::{Overlay, UiSource};
+use crate::hud::{HudMode, Overlay, UiSource};
 use crate::shaders::generate_display::Display;
 use crate::{
     Camera, Error, Format, FormatSet, HostImage, Imports, Output, Rect, Result, Size, Target, Transfer, View,
@@ -91,6 +91,25 @@ fn moment<I>(frame: &GenerateFrame<I>) -> Result<(f32, bool)> {
     Ok((((frame.time_ns - start) as f64 / (end - start) as f64) as f32, from_later))
 }
 
+/// Imports the images that this frame gives but no pass reads, so that they too leave in the state the host asks for.
+fn import_unread<I: HostImage>(frame: &GenerateFrame<I>, interpolated: bool, imports: &mut Imports<I>) -> Result<()> {
+    let (GenerateFrame { previous, current, .. }, hud) = (frame, frame.settings.hud);
+    let geometry = previous.geometry.as_ref();
+    let images = [
+        ("previous.color", Some(&previous.color), FormatSet::COLOR, interpolated),
+        ("previous.geometry.depth", geometry.map(|geometry| &geometry.depth), FormatSet::DEPTH, interpolated),
+        ("previous.geometry.motion", geometry.map(|geometry| &geometry.motion), FormatSet::MOTION, interpolated),
+        ("previous.ui", previous.ui.as_ref().map(|ui| &ui.image), FormatSet::COLOR, interpolated && hud == HudMode::Plane),
+        ("previous.hudless", previous.hudless.as_ref(), FormatSet::COLOR, interpolated && hud == HudMode::Hudless),
+        ("current.ui", current.ui.as_ref().map(|ui| &ui.image), FormatSet::COLOR, hud == HudMode::Plane),
+        ("current.hudless", current.hudless.as_ref(), FormatSet::COLOR, hud == HudMode::Hudless),
+    ];
+    for (field, image, formats, read) in images {
+        image.filter(|_| !read).map(|image| imports.input(field, image, formats)).transpose()?;
+    }
+    Ok(())
+}
+
 impl Inputs {
     pub fn new<I: HostImage>(
         frame: &GenerateFrame<I>,
@@ -105,7 +124,7 @@ impl Inputs {
             _ => Generated::RealAfterGap,
         };
         let interpolated = outcome == Generated::Interpolated;
-        // A frame that is only shown stands in for its own predecessor, which may be gone or of another size.
+        // A frame that is only shown stands in for its own predecessor, which may be of another size.
         let previous = if interpolated { &frame.previous } else { current };
         let (time, from_later) = if interpolated { moment(frame)? } else { (1.0, true) };
 
@@ -128,6 +147,8 @@ impl Inputs {
         let guides = [guides(["previous.geometry.depth", "previous.geometry.motion"], previous)?, later_guides];
         let distortion = frame.distortion.as_ref().map(|field| imports.input("distortion", field, DISTORTION_FORMATS));
         let distortion = distortion.transpose()?;
+
+        import_unread(frame, interpolated, imports)?;
 
         let target = output.target("output", &frame.output, imports)?;
         target.host.sized("output", &[("the size of the colour", size)])?;

@@ -16,7 +16,7 @@ pub use frame::{
 use inputs::Inputs;
 use synthesis::Synthesis;
 
-use crate::hud::MaskHistory;
+use crate::hud::{HudMode, MaskHistory};
 use crate::{Capabilities, Effect, HostImage, Imports, Output, Plan, Recording, Result};
 
 /// After a hitch that changes the frame time by more than this factor, the last pair says nothing of this one.
@@ -69,7 +69,7 @@ impl Effect for Generator {
         recording: &mut Recording,
     ) -> Result<Generated> {
         let inputs = Inputs::new(frame, &self.options, &self.output, imports)?;
-        if frame.reset {
+        if frame.reset || frame.settings.hud != HudMode::Auto {
             state.mask = MaskHistory::default();
         }
         self.synthesis.begin(&inputs, recording);
