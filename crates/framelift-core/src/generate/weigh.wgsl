@@ -26,7 +26,7 @@ const STILL_PRIOR = 0.02;
 const COLOR_RIVAL_PRIOR = 1.0;
 const COLOR_STILL_PRIOR = 0.3;
 // The advantage over the host's motion at which the flow takes half, whatever the errors.
-const HALF_CLAIM = 0.1;
+const HALF_CLAIM = 0.035;
 // Guesses closer than this, in flow cells, differ only by the noise of the flow.
 const SAME_GUESS = 0.08;
 // How far the rival is sought without geometry, in flow cells.
