@@ -3,11 +3,14 @@
 use anyhow::Result;
 use clap::ValueEnum;
 use framelift_core::generate::Generator;
+use framelift_offline::{Gpu, Pixels, Texture};
 
 use super::report::Case;
 use super::{Bench, Content};
 use crate::commands::interpolate::{FORMAT, Hud, Inputs, Model, Setup};
 use crate::commands::options::name_of;
+use crate::frame::Frame;
+use crate::sequence::{FrameEntry, Manifest};
 
 /// Playing backward, the frames' own times would fall, so the benchmark keeps a clock of its own.
 const FRAME_NS: u64 = 33_333_333;
@@ -20,6 +23,30 @@ const CASES: [(Inputs, Hud, u32); 5] = [
     (Inputs::Auto, Hud::Hudless, 2),
     (Inputs::Color, Hud::Auto, 2),
 ];
+
+/// Content whose depth and motion are at display size, with one sample in four of them, as a game that upscales has.
+pub(super) fn as_if_upscaled(gpu: &Gpu, content: &Content) -> Result<Option<Content>> {
+    let Manifest { render_size, display_size, .. } = content.manifest;
+    if !content.has_guides() || render_size != display_size {
+        return Ok(None);
+    }
+    let halve = |plane: &Texture, scale: f32| {
+        let full = gpu.download(plane)?;
+        let values = full.to_rgba();
+        let top_left = |x: u32, y: u32| values[2 * (y * full.size.width + x) as usize].map(|value| scale * value);
+        gpu.texture_from(&Pixels::from_fn(full.format, full.size.div_ceil(2), top_left))
+    };
+    let frames = content.frames.iter().map(|frame| {
+        Ok(Frame {
+            entry: FrameEntry { jitter: [0.25; 2], ..frame.entry.clone() },
+            depth: frame.depth.as_ref().map(|depth| halve(depth, 1.0)).transpose()?,
+            motion: frame.motion.as_ref().map(|motion| halve(motion, 0.5)).transpose()?,
+            ..frame.clone()
+        })
+    });
+    let manifest = Manifest { render_size: render_size.map(|side| side.div_ceil(2)), ..content.manifest.clone() };
+    Content::new(manifest, frames.collect::<Result<_>>()?).map(Some)
+}
 
 pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
     let (render, display) = (content.manifest.render_size, content.manifest.display_size);

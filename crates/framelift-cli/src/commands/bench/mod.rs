@@ -105,7 +105,11 @@ impl Bench<'_> {
             upscale::time(self, &Content::load(&self.gpu, sequence, Plane::LinearColor)?)?;
         }
         if self.wants(Kind::Interpolate) && sequence.has(Plane::DisplayColor)? {
-            interpolate::time(self, &Content::load(&self.gpu, sequence, Plane::DisplayColor)?)?;
+            let content = Content::load(&self.gpu, sequence, Plane::DisplayColor)?;
+            if let Some(upscaled) = interpolate::as_if_upscaled(&self.gpu, &content)? {
+                interpolate::time(self, &upscaled)?;
+            }
+            interpolate::time(self, &content)?;
         }
         Ok(())
     }
