@@ -44,7 +44,8 @@ impl Report {
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
     anchor: f32,
-    radius: u32,
+    /// Of the window on the finest level, and on the others.
+    radii: [u32; 2],
     rings: [f32; 2],
     smoothness: f32,
     twice_refined_levels: usize,
@@ -53,12 +54,12 @@ pub struct Search {
 impl Search {
     /// Half way between the frames, where nothing needs scattering, with wide windows: flow is all there is.
     pub const HALF_WAY: Self =
-        Self { anchor: 0.5, radius: 3, rings: [3.0, 8.0], smoothness: 0.001, twice_refined_levels: 2 };
+        Self { anchor: 0.5, radii: [3, 2], rings: [3.0, 10.0], smoothness: 0.001, twice_refined_levels: 2 };
     /// The same at the later frame, as motion vectors are.
     pub const MOTION: Self = Self { anchor: 1.0, ..Self::HALF_WAY };
     /// At the later frame with narrow windows, for the small things that the host's motion misses.
     pub const DETAIL: Self =
-        Self { anchor: 1.0, radius: 1, rings: [1.0, 4.0], smoothness: 0.002, twice_refined_levels: 1 };
+        Self { anchor: 1.0, radii: [1, 1], rings: [2.0, 0.0], smoothness: 0.002, twice_refined_levels: 1 };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -173,7 +174,7 @@ impl Estimator {
                 uv_per_px: pair.uv_per_px(),
                 rings: search.rings,
                 anchor: search.anchor,
-                radius: search.radius,
+                radius: search.radii[index.min(1)],
                 smoothness: search.smoothness,
                 seed_scale,
                 hint_scale,

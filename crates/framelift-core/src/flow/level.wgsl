@@ -8,7 +8,7 @@ struct Level {
     size: vec2f,
     cell_px: vec2f,
     uv_per_px: vec2f,
-    // How many cells away the two rings of inherited candidates are.
+    // How many cells away the two rings of inherited candidates are; 0 for no second ring.
     rings: vec2f,
     // The time whose cells the flow is solved for: 0 is the earlier frame, and 1 the later.
     anchor: f32,

@@ -1,4 +1,4 @@
-// Picks, for each cell, the best of twelve inherited vectors, then takes a median. One thread per cell.
+// Picks, for each cell, the best of eight or twelve inherited vectors, then takes a median. One thread per cell.
 // After de Haan et al., "True-Motion Estimation with 3-D Recursive Search Block Matching", 1993.
 
 #include "flow/level.wgsl"
@@ -8,10 +8,10 @@
 var parent: texture_2d<f32>;
 var seed: texture_2d<f32>;
 
-// What leaves the screen meets only the edge's pixels, so its error counts for less. If it counted for nothing, a
-// wrong vector that points off the screen would win, and seed itself for ever.
+// What leaves the screen meets only the edge's pixels, so its error counts for less, up to a limit. If it counted for
+// nothing, a wrong vector that points off the screen would win, and seed itself for ever.
 const OFF_SCREEN_WEIGHT = 0.5;
-const OFF_SCREEN_ERROR = 1.0;
+const OFF_SCREEN_ERROR = 0.05;
 const CHROMA_WEIGHT = 0.5;
 // Past this many cells, a jump is another object, however large.
 const LONGEST_STRAY = 4.0;
@@ -69,7 +69,7 @@ fn main(
     let own_uv = term_centre(group.xy, own_term(lane), level.size) / level.size;
     let parent_motion = inherited(own_uv);
     var best = vec3(parent_motion, 1e9);
-    for (var round = 0u; round < 3u; round++) {
+    for (var round = 0u; round < select(3u, 2u, level.rings.y == 0.0); round++) {
         for (var index = lane; index < term_count(); index += THREADS) {
             let uv = term_centre(group.xy, index, level.size) / level.size;
             let tried = candidates(uv, round);

@@ -8,9 +8,9 @@
 var flow_in: texture_2d<f32>;
 
 // The squared gradient below which a cell follows its neighbours, and not the picture.
-const DAMPING = 2.5e-5;
+const DAMPING = 1e-5;
 // A mismatch of one over this halves a cell's say: it is probably occluded.
-const OUTLIER_SCALE = 20.0;
+const OUTLIER_SCALE = 8.0;
 // The linearisation holds no further, in cells.
 const LONGEST_STEP = 1.5;
 

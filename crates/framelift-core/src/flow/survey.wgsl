@@ -16,8 +16,9 @@ const REACH = vec2(22, 10);
 // Each thread tries four offsets in a row.
 const SEARCHERS = vec2(REACH.x / 2, 2 * REACH.y + 1);
 const AREA = BLOCK + 2 * REACH;
-// Among equal matches, as along an edge, the nearest wins.
-const PENALTY_PER_CELL = 0.005;
+// Among like matches, as along an edge, the nearest wins. The limit leaves a good match far away ahead of a chance one.
+const MOST_PENALTY = 0.3;
+const HALF_PENALTY_CELLS = 15.0;
 // Unrelated pictures reach this in a tenth of their blocks, and related ones in nine tenths.
 const GOOD_MATCH = 0.7;
 // The sum of squared gradients of a block that holds only rounding noise.
@@ -35,6 +36,10 @@ fn gradient(image: texture_2d<f32>, cell: vec2i) -> vec2f {
 fn mean_luma(image: texture_2d<f32>, corner: vec2i) -> f32 {
     let uv = (vec4f(corner.xyxy) + f32(BLOCK) * vec4(0.25, 0.25, 0.75, 0.75)) / level.size.xyxy;
     return 0.25 * (bilinear(image, uv.xy).x + bilinear(image, uv.zy).x + bilinear(image, uv.xw).x + bilinear(image, uv.zw).x);
+}
+
+fn penalty(cells: f32) -> f32 {
+    return MOST_PENALTY * cells / (cells + HALF_PENALTY_CELLS);
 }
 
 struct Match {
@@ -69,7 +74,7 @@ fn search(lane: i32) -> Match {
     var found = Match();
     for (var step = 0; step < 4; step++) {
         let offset = start + vec2(step, 0) - REACH;
-        let score = correlations[step] - PENALTY_PER_CELL * taxicab(vec2f(offset));
+        let score = correlations[step] - penalty(taxicab(vec2f(offset)));
         let key = (u32((score + 2.0) * 4096.0) << 8u) | u32(lane);
         if key > found.key {
             found = Match(offset, correlations[step], vec2(earlier_energies[step], later_energy), key);

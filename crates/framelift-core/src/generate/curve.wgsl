@@ -27,7 +27,7 @@ var curve: texture_storage_2d<rgba16float, write>;
 const MOST_ACCELERATION = 2.0;
 // Between frames far apart, even smooth motion changes its acceleration freely. There only one that is this many times
 // the last is taken for a jolt.
-const USUAL_GROWTH = 6.0;
+const USUAL_GROWTH = 10.0;
 
 const MAX_RADIUS = 1u;
 

@@ -18,7 +18,7 @@ var rival_out: texture_storage_2d<rgba16float, write>;
 var shares_out: texture_storage_2d<rgba8unorm, write>;
 
 // A guess weighs its prior over a power of its error; errors below the floor are noise.
-const ERROR_FLOOR = 0.015;
+const ERROR_FLOOR = 0.02;
 // A surface that one frame hides cannot be checked, so only a better match than this takes its place.
 const HIDDEN_ERROR = 0.035;
 const FLOW_PRIOR = 0.2;
@@ -26,13 +26,13 @@ const STILL_PRIOR = 0.02;
 const COLOR_RIVAL_PRIOR = 1.0;
 const COLOR_STILL_PRIOR = 0.3;
 // The advantage over the host's motion at which the flow takes half, whatever the errors.
-const HALF_CLAIM = 0.035;
+const HALF_CLAIM = 0.05;
 // Guesses closer than this, in flow cells, differ only by the noise of the flow.
 const SAME_GUESS = 0.08;
 // How far the rival is sought without geometry, in flow cells.
 const RIVAL_REACH = 4.0;
 // Flow is noisy, so only this share of its acceleration bends a path.
-const FLOW_BEND = 0.75;
+const FLOW_BEND = 0.9;
 
 struct Guesses {
     main: Warp,
