@@ -99,7 +99,12 @@ fn import_unread<I: HostImage>(frame: &GenerateFrame<I>, interpolated: bool, imp
         ("previous.color", Some(&previous.color), FormatSet::COLOR, interpolated),
         ("previous.geometry.depth", geometry.map(|geometry| &geometry.depth), FormatSet::DEPTH, interpolated),
         ("previous.geometry.motion", geometry.map(|geometry| &geometry.motion), FormatSet::MOTION, interpolated),
-        ("previous.ui", previous.ui.as_ref().map(|ui| &ui.image), FormatSet::COLOR, interpolated && hud == HudMode::Plane),
+        (
+            "previous.ui",
+            previous.ui.as_ref().map(|ui| &ui.image),
+            FormatSet::COLOR,
+            interpolated && hud == HudMode::Plane,
+        ),
         ("previous.hudless", previous.hudless.as_ref(), FormatSet::COLOR, interpolated && hud == HudMode::Hudless),
         ("current.ui", current.ui.as_ref().map(|ui| &ui.image), FormatSet::COLOR, hud == HudMode::Plane),
         ("current.hudless", current.hudless.as_ref(), FormatSet::COLOR, hud == HudMode::Hudless),

@@ -45,8 +45,9 @@ pub struct Detector {
 impl Detector {
     pub fn new(max_size: Size, plan: &mut Plan) -> Result<Self> {
         // UI grows with the display, so a large one needs neither every pixel examined nor every pixel marked.
-        let at_most = |lines: u32| max_size.div_ceil(max_size.lines().div_ceil(lines).max(1));
-        let (cells, protection_size) = (at_most(720).div_ceil(CELL), at_most(1080));
+        let lines = max_size.lines().max(REFERENCE_LINES);
+        let samples = Size::from(max_size.to_u32().map(|side| (side * REFERENCE_LINES).div_ceil(lines)));
+        let (cells, protection_size) = (samples.div_ceil(CELL), max_size.div_ceil(lines.div_ceil(2 * REFERENCE_LINES)));
         Ok(Self {
             cells,
             protection_size,

@@ -5,7 +5,7 @@
 
 #include "hud/examine.wgsl"
 
-// The share of each cell that is held, the share that slides, and how far.
+// The share of each cell that is held, the share that slides, how far, and the share of glaring strokes.
 var evidence: texture_storage_2d<rgba16float, write>;
 
 const CELL = 8u;
@@ -18,6 +18,8 @@ const PARTS = THREADS / SLIDES;
 // The step in colour at the edge of UI, and between a stroke and its background.
 const EDGE = vec2(0.16, 0.3);
 const TEXT = vec2(0.15, 0.25);
+// A contrast that little but UI has.
+const GLARING = vec2(0.35, 0.5);
 // The speed of the scene, in UI pixels a pair. While it rests, nothing tells UI from scenery.
 const MOVING = vec2(0.5, 1.5);
 // The error of the best slide, over the mean of all.
@@ -32,11 +34,11 @@ const ONE_SIDED_WEIGHT = 0.4;
 const PANEL_SLOWER = 0.5;
 const INWARDS = 0.4;
 
-// For each sample: whether it is held, whether it is an unexplained stroke, and the later luma.
-var<workgroup> samples: array<vec3f, THREADS>;
+// For each sample: its clues, and the later luma.
+var<workgroup> samples: array<vec4f, THREADS>;
 var<workgroup> earlier_rows: array<f32, (WIDTH + SLIDES) * CELL>;
 var<workgroup> slide_errors: array<f32, THREADS>;
-var<workgroup> row_sums: array<vec2f, 2u * CELL>;
+var<workgroup> row_sums: array<vec3f, 2u * CELL>;
 
 // The strongest step to a neighbour that both frames have.
 fn lasting_edge(place: Place) -> f32 {
@@ -62,15 +64,16 @@ fn misses(place: Place) -> vec2f {
     return least;
 }
 
-// Whether the place is held, and whether it is a stroke that the scene's motion does not explain.
-fn clues(place: Place) -> vec2f {
+// Whether the place is held, whether it is a stroke that the scene's motion does not explain, and a glaring one.
+fn clues(place: Place) -> vec3f {
     var held = unchanged(place);
     if held > 0.0 {
         held *= ramp(EDGE, lasting_edge(place));
     }
-    let stroke = ramp(TEXT, surround(place).strokes.y);
+    let contrast = surround(place).strokes.y;
+    let stroke = ramp(TEXT, contrast);
     if held + stroke == 0.0 {
-        return vec2(0.0);
+        return vec3(0.0);
     }
     let uv = place.position / frames.size;
     var guided = bilinear(guide, uv);
@@ -92,7 +95,8 @@ fn clues(place: Place) -> vec2f {
     let flowed = ramp(MISSED, contrasts(place, counterparts(place, own)).y);
     let stayed = max(flowed, 1.0 - ramp(MOVING, length(own) / scene.unit_px));
     let moving = ramp(MOVING, length(guided.xy) / scene.unit_px);
-    return moving * vec2(held * both_missed * stayed * mix(ONE_SIDED_WEIGHT, 1.0, on_screen.x * on_screen.y), stroke * later_missed * on_screen.y);
+    held *= both_missed * stayed * mix(ONE_SIDED_WEIGHT, 1.0, on_screen.x * on_screen.y);
+    return moving * vec3(held, stroke * later_missed * on_screen.y, ramp(GLARING, contrast) * missed.y);
 }
 
 // The error of the strokes in a quarter of the samples, under one slide.
@@ -101,7 +105,7 @@ fn slide_error(lane: u32) -> f32 {
     for (var step = 0u; step < SLIDES; step++) {
         let index = lane / SLIDES * SLIDES + step;
         let earlier = earlier_rows[index / WIDTH * (WIDTH + SLIDES) + index % WIDTH + lane % SLIDES];
-        error += samples[index].y * abs(samples[index].z - earlier);
+        error += samples[index].y * abs(samples[index].w - earlier);
     }
     return error;
 }
@@ -130,7 +134,8 @@ fn main(
     let cells = textureDimensions(evidence);
     let sample_px = frames.size / vec2f(cells * CELL);
     let place = place_at((vec2f(id.xy) + 0.5) * sample_px);
-    samples[lane] = vec3(clues(place), luma(place.later));
+    // Between pixels, thin strokes would blur. A slide needs even steps, though.
+    samples[lane] = vec4(clues(place_at(floor(place.position) + 0.5)), luma(place.later));
     for (var x = 0u; x < WIDTH + SLIDES; x += WIDTH) {
         let position = place.position + vec2(f32(x) - f32(SLIDES / 2u), 0.0) * sample_px;
         earlier_rows[local.y * (WIDTH + SLIDES) + local.x + x] = luma(as_seen(earlier_at(position)));
@@ -138,9 +143,9 @@ fn main(
     workgroupBarrier();
     slide_errors[lane] = slide_error(lane);
     if lane < 2u * CELL {
-        var sum = vec2(0.0);
+        var sum = vec3(0.0);
         for (var x = 0u; x < CELL; x++) {
-            sum += samples[lane * CELL + x].xy;
+            sum += samples[lane * CELL + x].xyz;
         }
         row_sums[lane] = sum;
     }
@@ -148,7 +153,7 @@ fn main(
 
     let cell = id.xy / CELL;
     if all(local.xy % CELL == vec2(0u)) && all(cell < cells) {
-        var own = vec2(0.0);
+        var own = vec3(0.0);
         var strokes = 0.0;
         for (var y = 0u; y < CELL; y++) {
             own += row_sums[2u * y + local.x / CELL];
@@ -161,6 +166,7 @@ fn main(
             let apart = distance(vec2(best.x * sample_px.x, 0.0), scene_motion) / (length(scene_motion) + 2.0 * scene.unit_px);
             slid = vec2(ramp(SLID, best.y) * ramp(APART, apart), best.x);
         }
-        textureStore(evidence, cell, vec4(vec2(own.x, slid.x * own.y) / f32(CELL * CELL), slid.y, 0.0));
+        own /= f32(CELL * CELL);
+        textureStore(evidence, cell, vec4(own.x, slid.x * own.y, slid.y, own.z));
     }
 }

@@ -17,8 +17,9 @@ var mask: texture_storage_2d<rgba16float, write>;
 
 // Digits that change lie within this many cells of something that does not.
 const MAX_RADIUS = 3u;
-// Scenery gives about this much of either clue by chance, as a share of a cell.
-const CHANCE = vec2(0.03, 0.04);
+// Scenery gives about this much of each clue by chance, as a share of a cell.
+const CHANCE = vec3(0.03, 0.04, 0.03);
+const IN_LINE_HELD = 0.04;
 // The evidence in the window, in cells, that makes the mask and its core complete.
 const MASK_EVIDENCE = 0.15;
 const CORE_EVIDENCE = 0.8;
@@ -55,18 +56,37 @@ fn in_ticker(cell: vec2i, slide: f32) -> bool {
     return votes >= LINE_VOTES;
 }
 
-// What is held in the direction that has least.
-fn enclosure(centre: vec2f, size: vec2f) -> f32 {
-    var least = 1.0;
-    for (var side = 0u; side < 4u; side++) {
-        let way = cross_step(side);
-        var most = 0.0;
-        for (var reach = 1.5; reach < ENCLOSURE_REACH; reach += 2.0) {
-            most = max(most, bilinear(evidence, (centre + reach * way + 0.5 * way.yx) / size).x);
-        }
-        least = min(least, most);
+// The most that is held in any cell within reach, in one of four directions.
+fn held_towards(side: u32, centre: vec2f, size: vec2f) -> f32 {
+    let way = cross_step(side);
+    var most = 0.0;
+    for (var reach = 1.5; reach < ENCLOSURE_REACH; reach += 2.0) {
+        most = max(most, bilinear(evidence, (centre + reach * way + 0.5 * way.yx) / size).x);
     }
-    return least;
+    return most;
+}
+
+fn held_around(centre: vec2f, size: vec2f) -> vec4f {
+    var held: vec4f;
+    for (var side = 0u; side < 4u; side++) {
+        held[side] = held_towards(side, centre, size);
+    }
+    return held;
+}
+
+// The evidence of one cell.
+fn weight(centre: vec2f, size: vec2f) -> f32 {
+    let found = textureLoad(evidence, vec2i(centre), 0);
+    let clues = max(found.xyw - CHANCE, vec3(0.0));
+    var total = clues.x;
+    if clues.y > 0.0 && in_ticker(vec2i(centre), found.z) {
+        total += clues.y;
+    }
+    // Large digits that all change hold nothing themselves, but stand in line with something that does.
+    if clues.z > 0.0 && any(held_around(centre, size) > vec4(IN_LINE_HELD)) {
+        total += clues.z;
+    }
+    return total;
 }
 
 @compute @workgroup_size(16, 16)
@@ -77,15 +97,13 @@ fn main(
 ) {
     let size = vec2f(textureDimensions(mask));
     for (var index = lane; index < term_count(); index += THREADS) {
-        let cell = vec2i(term_centre(group.xy, index, size));
-        let found = textureLoad(evidence, cell, 0);
-        let clues = max(found.xy - CHANCE, vec2(0.0));
-        terms[index] = vec4(clues.x + select(0.0, clues.y, clues.y > 0.0 && in_ticker(cell, found.z)));
+        terms[index] = vec4(weight(term_centre(group.xy, index, size), size));
     }
     let window_cells = f32((2u * MAX_RADIUS + 1u) * (2u * MAX_RADIUS + 1u));
     let nearby = window_cells * pooled(lane).x;
     if all(vec2f(id.xy) < size) {
-        let enclosed = ENCLOSURE_WEIGHT * max(enclosure(vec2f(id.xy) + 0.5, size) - ENCLOSURE_CHANCE, 0.0);
+        let held = held_around(vec2f(id.xy) + 0.5, size);
+        let enclosed = ENCLOSURE_WEIGHT * max(min(min(held.x, held.y), min(held.z, held.w)) - ENCLOSURE_CHANCE, 0.0);
         let total = select(0.0, nearby + enclosed, scene.has_geometry != 0u || camera_moves());
         let now = saturate(total / vec2(MASK_EVIDENCE, CORE_EVIDENCE));
         let lasting = max(now, constants.kept * textureLoad(last_mask, id.xy, 0).yz);
