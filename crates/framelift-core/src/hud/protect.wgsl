@@ -11,8 +11,6 @@ var protection: texture_storage_2d<rgba8unorm, write>;
 // core in any case.
 const STROKE = vec2(0.11, 0.22);
 const BOLD = vec2(0.15, 0.25);
-// Outside the core, a changing stroke is more often scenery.
-const FRINGE_WEIGHT = 0.5;
 // The change around a pixel of an opaque panel. Even the sky changes by a code here and there.
 const SETTLED = vec2(0.0015, 0.0005);
 // The change at the end of a gauge's bar, and how far its panel lies above and below, in UI pixels.
@@ -51,7 +49,7 @@ fn marks(position: vec2f, core: f32) -> vec3f {
     let around = surround(place);
     let strokes = around.strokes;
     let held = unchanged(place) * max(settled(around.mean), ramp(STROKE, min(strokes.x, strokes.y))) * max(core, max(missed.x, missed.y));
-    let drawn = max(mix(FRINGE_WEIGHT, 1.0, core) * missed * ramps(STROKE, strokes), core * ramps(BOLD, strokes));
+    let drawn = max(missed * ramps(STROKE, strokes), core * ramps(BOLD, strokes));
     var bar = core * ramp(BAR, peak(place.earlier - place.later));
     if bar > 0.0 {
         let step = vec2(0.0, BAR_REACH * scene.unit_px);
