@@ -87,7 +87,7 @@ pub struct Config {
     pub max_source_share: f64,
     /// The highest rate at which to tell the host to start frames, 1 to 10000.
     pub source_cap_hz: Option<f64>,
-    /// Source frames to sit out after repeated misses, 1 to 1000.
+    /// Source frames to sit out after repeated misses, at most 1000. With 0, generation never pauses.
     pub cooldown_frames: u32,
 }
 
@@ -124,7 +124,7 @@ impl Config {
         require((1..=MAX_SAMPLES).contains(&max_samples), "max_samples", max_samples as f64, "from 1 to 16")?;
         require((0.0..=1000.0).contains(&min_source_hz), "min_source_hz", min_source_hz, "from 0 to 1000")?;
         require(share > 0.0 && share <= 1.0, "max_source_share", share, "above 0 and at most 1")?;
-        require((1..=1000).contains(&cooldown_frames), "cooldown_frames", cooldown_frames.into(), "from 1 to 1000")
+        require(cooldown_frames <= 1000, "cooldown_frames", cooldown_frames.into(), "at most 1000")
     }
 }
 

@@ -76,7 +76,7 @@ impl Health {
     }
 
     fn miss(&mut self, cooldown_frames: u32) {
-        if matches!(self.phase, Phase::Cooldown { .. }) {
+        if cooldown_frames == 0 || matches!(self.phase, Phase::Cooldown { .. }) {
             return;
         }
         self.misses |= 1;

@@ -66,9 +66,12 @@ impl Planner<'_> {
     pub fn fixed(&self, factor: u8) -> Plan {
         let refresh_ns = self.screen.period_ns;
         let factor = i64::from(factor).min(self.config.max_samples as i64 + 1);
-        let real_ns = self.real_slot_ns(factor);
+        let (mut real_ns, mut free_ns) = (self.real_slot_ns(factor), self.first_slot_ns(refresh_ns));
+        // With refreshes to spare, a late frame keeps its factor, and the next pair makes up the time.
+        if self.delay.interval.mean_ns >= 2 * factor * refresh_ns {
+            real_ns = real_ns.max(free_ns + (factor - 1) * refresh_ns);
+        }
         let mut plan = Plan::real_only(real_ns);
-        let mut free_ns = self.first_slot_ns(refresh_ns);
         let count = ((real_ns - free_ns + SNAP_NS) / refresh_ns).min(factor - 1);
         let span_ns = (real_ns - self.previous_ns) as f64;
         let set_position = self.config.sample_position.filter(|_| factor == 2).map(f64::from);

@@ -132,6 +132,19 @@ fn repeated_misses_start_a_bounded_cooldown_and_then_one_probe() {
 }
 
 #[test]
+fn with_no_cooldown_a_slow_source_gets_its_whole_factor_however_late_its_frames_come() {
+    let config = Config { mode: Mode::Fixed(3), cooldown_frames: 0, ..Config::default() };
+    let scheduler = Scheduler::new(config, Display::fixed(500.0)).unwrap();
+    submit(&scheduler, 1);
+    for frame in 2..40 {
+        let arrival_ns = time_ns(frame) + if frame % 7 == 0 { 18 * MS } else { 0 };
+        let request = scheduler.submit(SourceFrame::new(frame, time_ns(frame)), arrival_ns).unwrap().request();
+        assert_eq!(request.map(|request| request.samples.len()), Some(2), "frame {frame}");
+        scheduler.finish(frame, Outcome::Failed, arrival_ns);
+    }
+}
+
+#[test]
 fn nothing_is_generated_across_a_gap_in_frame_ids_and_the_next_frame_resumes() {
     let scheduler = scheduler(DOUBLE);
     let reasons = [10, 11, 15, 16].map(|frame| {
@@ -237,7 +250,7 @@ fn bad_settings_are_refused_by_name() {
         (Config { min_source_hz: -1.0, ..good }, "min_source_hz"),
         (Config { max_source_share: 0.0, ..good }, "max_source_share"),
         (Config { source_cap_hz: Some(0.0), ..good }, "source_cap_hz"),
-        (Config { cooldown_frames: 0, ..good }, "cooldown_frames"),
+        (Config { cooldown_frames: 1001, ..good }, "cooldown_frames"),
     ] {
         assert!(scheduler.configure(config).unwrap_err().to_string().contains(field), "{field}");
     }
