@@ -19,6 +19,13 @@ pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
+/// The result of a present to several swapchains, from the results so far and the next one's.
+pub fn worse(so_far: ash::vk::Result, next: ash::vk::Result) -> ash::vk::Result {
+    use ash::vk::Result as R;
+    let order = [R::SUCCESS, R::SUBOPTIMAL_KHR, R::ERROR_OUT_OF_DATE_KHR, R::ERROR_SURFACE_LOST_KHR];
+    std::cmp::max_by_key(so_far, next, |result| order.iter().position(|known| known == result).unwrap_or(order.len()))
+}
+
 /// Finds the hook for the command `name: &CStr`. Each entry is the command's names, its `PFN_` type and the hook.
 #[macro_export]
 macro_rules! hooks {

@@ -94,21 +94,29 @@ impl QueueGuard {
         }
     }
 
-    /// Submits a batch with no commands, which waits on and signals binary semaphores.
+    /// Submits a batch with no commands. Each semaphore comes with its value, which is 0 for a binary one; a null
+    /// semaphore is left out.
     ///
     /// # Safety
     /// The arguments are valid for `vkQueueSubmit`, and the caller may use `queue` if it is not the guarded one.
     pub unsafe fn relay(
         &self,
         queue: vk::Queue,
-        waits: &[vk::Semaphore],
-        signal: vk::Semaphore,
+        waits: &[(vk::Semaphore, u64)],
+        signals: &[(vk::Semaphore, u64)],
         fence: vk::Fence,
     ) -> Result<(), vk::Result> {
-        let (stages, signals) = (vec![vk::PipelineStageFlags::ALL_COMMANDS; waits.len()], [signal]);
-        let signals = &signals[..usize::from(!signal.is_null())];
-        let batch =
-            vk::SubmitInfo::default().wait_semaphores(waits).wait_dst_stage_mask(&stages).signal_semaphores(signals);
+        let [(waits, wait_values), (signals, signal_values)]: [(Vec<_>, Vec<_>); 2] =
+            [waits, signals].map(|points| points.iter().copied().filter(|point| !point.0.is_null()).unzip());
+        let stages = vec![vk::PipelineStageFlags::ALL_COMMANDS; waits.len()];
+        let mut values = vk::TimelineSemaphoreSubmitInfo::default()
+            .wait_semaphore_values(&wait_values)
+            .signal_semaphore_values(&signal_values);
+        let mut batch =
+            vk::SubmitInfo::default().wait_semaphores(&waits).wait_dst_stage_mask(&stages).signal_semaphores(&signals);
+        if wait_values.iter().chain(&signal_values).any(|&value| value != 0) {
+            batch = batch.push_next(&mut values);
+        }
         let _held = self.hold(queue);
         // SAFETY: the caller's promise.
         unsafe { self.below.queue_submit(queue, &[batch], fence) }

@@ -176,7 +176,7 @@ unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfo
             if !info.p_results.is_null() {
                 *info.p_results.add(place) = result;
             }
-            worst = if worst.as_raw() < 0 || result == vk::Result::SUCCESS { worst } else { result };
+            worst = framelift_layer_base::worse(worst, result);
         }
         worst
     }

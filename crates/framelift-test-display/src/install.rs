@@ -68,10 +68,15 @@ fn write_manifest() -> PathBuf {
         &library.to_string_lossy(),
         extensions,
     );
-    let folder = library.with_file_name("test-display");
+    add_manifest("layer", &manifest)
+}
+
+/// Puts a layer's manifest where [`layer_path`] leads, and returns that folder.
+pub fn add_manifest(name: &str, manifest: &str) -> PathBuf {
+    let folder = built_library("").with_file_name("test-display");
     // Renamed into place, because another test program may be reading it.
-    let draft = folder.join(format!("{}.draft", std::process::id()));
+    let draft = folder.join(format!("{name}-{}.draft", std::process::id()));
     let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&draft, manifest));
-    written.and_then(|()| fs::rename(draft, folder.join("layer.json"))).expect("the manifest can be written");
+    written.and_then(|()| fs::rename(draft, folder.join(format!("{name}.json")))).expect("the manifest can be written");
     folder
 }

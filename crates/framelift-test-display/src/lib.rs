@@ -18,5 +18,17 @@ mod monitor;
 pub mod stripes;
 mod swapchain;
 
-pub use install::{LAYER_NAME, built_library, headless_surface, instance, layer_path};
+use std::time::Duration;
+
+pub use install::{LAYER_NAME, add_manifest, built_library, headless_surface, instance, layer_path};
 pub use monitor::{Monitor, Picture, Settings};
+
+/// Waits for something that must happen, however busy the machine is.
+#[track_caller]
+pub fn eventually(mut happened: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !happened() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}

@@ -6,7 +6,7 @@ use framelift_core::{Format, Size};
 use framelift_offline::Pixels;
 use framelift_vulkan::from_vk_format;
 
-use crate::Picture;
+use crate::{Monitor, Picture, eventually};
 
 /// The pattern repeats after this many pixels, so widths are multiples of it.
 pub const PERIOD_PX: f32 = 32.0;
@@ -41,6 +41,22 @@ pub fn lead_px(pixels: &Pixels, shift_px: f32) -> f32 {
         (sine, cosine) = (sine + red * across.sin(), cosine + red * across.cos());
     }
     f32::atan2(sine, cosine) * PERIOD_PX / TAU
+}
+
+/// How far the pattern moved from each picture to the next.
+pub fn steps_px(pictures: &[Picture]) -> Vec<f32> {
+    pictures.windows(2).map(|pair| lead_px(&pair[1].pixels(), lead_px(&pair[0].pixels(), 0.0))).collect()
+}
+
+/// Waits for the pattern at `last_px`, and returns what the display got up to it, with repeats left out.
+pub fn drain(monitor: &Monitor, last_px: f32) -> Vec<Picture> {
+    let mut pictures = Vec::<Picture>::new();
+    eventually(|| {
+        pictures.extend(monitor.take_pictures());
+        pictures.last().is_some_and(|last| lead_px(&last.pixels(), last_px).abs() < 0.02)
+    });
+    pictures.dedup_by(|later, earlier| later.bytes == earlier.bytes);
+    pictures
 }
 
 /// The largest difference of any channel between two pictures of one size.

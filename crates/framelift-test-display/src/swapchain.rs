@@ -187,7 +187,7 @@ impl Swapchain {
         drop(schedule);
         let guard = &self.shared.device.guard;
         // SAFETY: the caller gives a valid semaphore and fence.
-        unsafe { guard.relay(guard.queue, &[], semaphore, fence) }.err().unwrap_or(health)
+        unsafe { guard.relay(guard.queue, &[], &[(semaphore, 0)], fence) }.err().unwrap_or(health)
     }
 
     pub unsafe fn present(&self, queue: vk::Queue, waits: &[vk::Semaphore], request: Request) -> vk::Result {
@@ -204,7 +204,8 @@ impl Swapchain {
             } else {
                 device.below.create_fence(&Default::default(), None).unwrap()
             };
-            device.guard.relay(queue, waits, vk::Semaphore::null(), ready).unwrap();
+            let waits: Vec<_> = waits.iter().map(|&wait| (wait, 0)).collect();
+            device.guard.relay(queue, &waits, &[], ready).unwrap();
             if health.as_raw() >= 0 {
                 presents.send((request, ready)).expect("the display is running");
             }

@@ -139,18 +139,34 @@ impl OwnedImage {
         usage: vk::ImageUsageFlags,
     ) -> Result<Self> {
         size.ensure_within(name, device.capabilities().max_size)?;
-        let (raw, callbacks, format) = (device.raw(), device.callbacks(), to_vk_format(format));
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
-            .format(format)
+            .format(to_vk_format(format))
             .extent(vk::Extent3D { width: size.width, height: size.height, depth: 1 })
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
+        // SAFETY: the size is checked, and the rest is the caller's to get right.
+        unsafe { Self::from_info(device, name, &info, usage) }
+    }
+
+    /// Creates an image of one level and layer from a full description, with a view for `usage`, a part of its own.
+    ///
+    /// # Safety
+    /// `info` is valid for the device.
+    pub unsafe fn from_info(
+        device: &Device,
+        name: &'static str,
+        info: &vk::ImageCreateInfo<'_>,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self> {
+        let (raw, callbacks, format) = (device.raw(), device.callbacks(), info.format);
+        let (size, mut view_usage) =
+            (Size::new(info.extent.width, info.extent.height), vk::ImageViewUsageCreateInfo::default().usage(usage));
         // SAFETY: each call takes objects that the calls before it made on this device.
         unsafe {
-            let handle = Owned::new(device, "creating an image", raw.create_image(&info, callbacks))?;
+            let handle = Owned::new(device, "creating an image", raw.create_image(info, callbacks))?;
             let requirements = raw.get_image_memory_requirements(*handle);
             let memory = OwnedMemory::new(
                 device,
@@ -166,7 +182,8 @@ impl OwnedImage {
                 .image(*handle)
                 .view_type(vk::ImageViewType::TYPE_2D)
                 .format(format)
-                .subresource_range(range);
+                .subresource_range(range)
+                .push_next(&mut view_usage);
             let view = Owned::new(device, "creating an image view", raw.create_image_view(&info, callbacks))?;
             Ok(Self { image: Image { view: *view, ..image }, _view: view, _image: handle, memory })
         }

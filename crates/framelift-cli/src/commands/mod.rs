@@ -7,6 +7,7 @@ pub mod interpolate;
 pub mod options;
 mod pace;
 mod probe;
+mod run;
 pub mod upscale;
 
 use std::fmt::Display;
@@ -31,6 +32,8 @@ pub enum Command {
     Pace(pace::Args),
     /// Time the effects on this GPU
     Bench(bench::Args),
+    /// Run a Vulkan program with generated frames
+    Run(run::Args),
 }
 
 impl Command {
@@ -44,6 +47,7 @@ impl Command {
             Self::Interpolate(args) => interpolate::run(&args),
             Self::Pace(args) => pace::run(&args),
             Self::Bench(args) => bench::run(&args),
+            Self::Run(args) => run::run(&args),
         }
     }
 }

@@ -6,6 +6,8 @@ mod overlap;
 mod pace;
 mod pictures;
 #[cfg(target_os = "linux")]
+mod run;
+#[cfg(target_os = "linux")]
 mod window;
 
 /// The whole message of a refusal.

@@ -19,14 +19,14 @@ impl Drop for Process {
     }
 }
 
-struct Desktop {
+pub struct Desktop {
     name: String,
     folder: tempfile::TempDir,
     _server: Process,
 }
 
 impl Desktop {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let (folder, screen) = (tempfile::tempdir().unwrap(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
         let mut server = Command::new("Xvfb");
         server
@@ -38,7 +38,7 @@ impl Desktop {
         Self { name: format!(":{number}"), folder, _server: server }
     }
 
-    fn command(&self, program: &str, arguments: &str) -> Command {
+    pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split(' ')).env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
         command

@@ -13,8 +13,8 @@ const STRETCH: usize = 12;
 fn has_even_stretch(pictures: &[Picture], interval_ns: u64, slack_ns: u64, step_px: f32) -> bool {
     let even: Vec<bool> = pictures
         .windows(2)
-        .map(|pair| {
-            let moved_px = stripes::lead_px(&pair[1].pixels(), stripes::lead_px(&pair[0].pixels(), 0.0));
+        .zip(stripes::steps_px(pictures))
+        .map(|(pair, moved_px)| {
             (pair[1].shown_ns - pair[0].shown_ns).abs_diff(interval_ns) <= slack_ns && (moved_px - step_px).abs() < 0.2
         })
         .collect();

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ash::vk::{self, ImageLayout as Layout};
 use framelift_core::generate::RealFrame;
@@ -11,6 +11,7 @@ use framelift_core::{Format, Rect, Size};
 use framelift_offline::vulkan::Host;
 use framelift_offline::{GpuOptions, Pixels};
 use framelift_pacing::{Config, Display, Mode};
+pub use framelift_test_display::eventually;
 use framelift_test_display::{Monitor, Picture, headless_surface, stripes};
 use framelift_vulkan::objects::{OwnedBuffer, OwnedImage, Place};
 use framelift_vulkan::presenter::{Feedback, Presentation, Presenter, PresenterOptions, now_ns};
@@ -24,16 +25,6 @@ pub const REFRESH_HZ: f64 = 40.0;
 pub const REFRESH_NS: u64 = 25_000_000;
 pub const STEP_PX: f32 = 3.0;
 pub const ALL_FEEDBACK: [Feedback; 3] = [Feedback::Timing, Feedback::Wait, Feedback::None];
-
-/// Waits for something that must happen, however busy the machine is.
-#[track_caller]
-pub fn eventually(mut happened: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !happened() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
-        sleep(Duration::from_millis(5));
-    }
-}
 
 pub struct Rig {
     uploads: Vec<(SyncPoint, Arc<(OwnedImage, OwnedBuffer)>)>,
@@ -201,13 +192,7 @@ impl Rig {
 
     /// What the display got since the last call, up to the newest frame, with repeats left out.
     pub fn drain(&mut self) -> Vec<Picture> {
-        let (mut pictures, newest_px) = (Vec::<Picture>::new(), self.last_id as f32 * STEP_PX);
-        eventually(|| {
-            pictures.extend(self.monitor.take_pictures());
-            pictures.last().is_some_and(|last| stripes::lead_px(&last.pixels(), newest_px).abs() < 0.02)
-        });
-        pictures.dedup_by(|later, earlier| later.bytes == earlier.bytes);
-        pictures
+        stripes::drain(&self.monitor, self.last_id as f32 * STEP_PX)
     }
 }
 

@@ -31,7 +31,7 @@ pub use clock::now_ns;
 pub use feedback::{Feedback, FeedbackFeatures};
 pub use options::{Presentation, PresenterOptions, Status};
 
-use crate::stream::Queue;
+use crate::stream::{Queue, StreamImage};
 use shared::Shared;
 use surface::Surface;
 use worker::Worker;
@@ -120,6 +120,15 @@ impl Presenter {
     pub fn set_display(&self, refresh: Refresh, refresh_hz: Option<f64>) -> Result<()> {
         PresenterOptions { refresh, refresh_hz, ..self.shared.options }.display().validate().map_err(refused)?;
         self.shared.update(|inbox| inbox.new_display = Some((refresh, refresh_hz)));
+        Ok(())
+    }
+
+    /// Sets an image, ready to be read and in the swapchain's format, to copy over the top left corner of every
+    /// picture. Generation never sees it.
+    pub fn set_overlay(&self, overlay: Option<StreamImage>) -> Result<()> {
+        overlay.iter().try_for_each(|image| options::validate_shown("overlay", image, self.shared.queue()))?;
+        // The old one's owner is dropped after the lock is released.
+        let _old = std::mem::replace(&mut self.shared.inbox().overlay, overlay);
         Ok(())
     }
 

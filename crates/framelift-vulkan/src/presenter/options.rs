@@ -107,22 +107,27 @@ impl Presentation {
         if self.settings.hud == HudMode::Plane && self.composed.is_none() {
             return Err(Error::invalid("composed", "None with HudMode::Plane", "give the scene with its UI over it"));
         }
-        let (field, image) = (if self.composed.is_some() { "composed" } else { "color" }, self.shown().as_ref());
-        image.size.ensure_within(field, queue.capabilities().max_size)?;
-        image.rect.within(field, image.size)?;
-        if !queue.owns_image(self.shown()) {
-            return Err(Error::invalid(field, "on another device", "give an image of the presenter's device"));
-        }
-        if !image.usage.contains(vk::ImageUsageFlags::TRANSFER_SRC) {
-            let value = format_args!("an image with {:?}", image.usage);
-            return Err(Error::invalid(field, value, "create it with TRANSFER_SRC too"));
-        }
-        if matches!(image.before.layout, vk::ImageLayout::UNDEFINED | vk::ImageLayout::PREINITIALIZED) {
-            let value = format_args!("in layout {:?}", image.before.layout);
-            return Err(Error::invalid(field, value, "give the layout that it was left in"));
-        }
-        Ok(())
+        validate_shown(if self.composed.is_some() { "composed" } else { "color" }, self.shown(), queue)
     }
+}
+
+/// Refuses an image that cannot be copied to the swapchain.
+pub(super) fn validate_shown(field: &'static str, shown: &StreamImage, queue: &Queue) -> Result<()> {
+    let image = shown.as_ref();
+    image.size.ensure_within(field, queue.capabilities().max_size)?;
+    image.rect.within(field, image.size)?;
+    if !queue.owns_image(shown) {
+        return Err(Error::invalid(field, "on another device", "give an image of the presenter's device"));
+    }
+    if !image.usage.contains(vk::ImageUsageFlags::TRANSFER_SRC) {
+        let value = format_args!("an image with {:?}", image.usage);
+        return Err(Error::invalid(field, value, "create it with TRANSFER_SRC too"));
+    }
+    if matches!(image.before.layout, vk::ImageLayout::UNDEFINED | vk::ImageLayout::PREINITIALIZED) {
+        let value = format_args!("in layout {:?}", image.before.layout);
+        return Err(Error::invalid(field, value, "give the layout that it was left in"));
+    }
+    Ok(())
 }
 
 /// What a presenter is doing.
@@ -136,6 +141,8 @@ pub struct Status {
     pub replaced: u64,
     /// The swapchain's size: 0x0 while the window is minimised, and `None` before the first frame is presented.
     pub surface_size: Option<Size>,
+    /// The refresh rate, if the presenter had to measure it. Give it to the next one on this display.
+    pub measured_refresh_hz: Option<f64>,
     /// Swapchains created so far.
     pub swapchains: u64,
 }

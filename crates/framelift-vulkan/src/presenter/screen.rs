@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use ash::vk;
 use framelift_core::stream::Queue as _;
-use framelift_core::{Error, Rect, Result, Size};
+use framelift_core::{Error, Result, Size};
 use framelift_pacing::{Present, Refresh};
 
 use super::calibration::{Found, calibrate};
+use super::copy::Picture;
 use super::listener::Listener;
 use super::shared::Shared;
 use super::surface::Surface;
@@ -28,16 +29,12 @@ struct Reads {
 
 impl Reads {
     fn show(&mut self, swapchain: &mut Swapchain, picture: &Picture<'_>, not_before_ns: u64) -> Result<Attempt> {
-        let attempt = swapchain.show(picture.image, picture.rect, picture.ready, not_before_ns)?;
-        self.pictures.extend(attempt.read.map(|read| (read, picture.image.clone())));
+        let attempt = swapchain.show(picture, not_before_ns)?;
+        for image in picture.overlay.iter().chain([picture.image]) {
+            self.pictures.extend(attempt.read.map(|read| (read, image.clone())));
+        }
         Ok(attempt)
     }
-}
-
-struct Picture<'a> {
-    image: &'a StreamImage,
-    rect: Rect,
-    ready: Option<&'a SyncPoint>,
 }
 
 // The swapchain comes first: dropping it waits for the copies.
@@ -126,7 +123,9 @@ impl Screen {
         image: &StreamImage,
         ready: Option<&SyncPoint>,
     ) -> Result<Option<SyncPoint>> {
-        let picture = Picture { image, rect: image.as_ref().rect.within("color", image.as_ref().size)?, ready };
+        let overlay = self.shared.inbox().overlay.clone();
+        let picture =
+            Picture { image, rect: image.as_ref().rect.within("color", image.as_ref().size)?, ready, overlay };
         let mut read = None;
         // A second try follows a swapchain that was out of date. A window that is being dragged can outdate that too.
         for _ in 0..2 {
@@ -193,7 +192,7 @@ impl Screen {
             Feedback::Timing => swapchain.refresh_period_ns().map(|period_ns| 1e9 / period_ns as f64),
             _ if self.refresh_hz.is_some() => return Ok(()),
             feedback => match calibrate(swapchain, feedback, |swapchain| self.reads.show(swapchain, picture, 0))? {
-                Found::RateHz(rate_hz) => Some(rate_hz),
+                Found::RateHz(rate_hz) => Some(*self.shared.inbox().status.measured_refresh_hz.insert(rate_hz)),
                 Found::Nothing => None,
                 Found::NoWaiting => {
                     self.fifo_runs_free = true;

@@ -11,7 +11,7 @@ use framelift_pacing::simulator::Shown;
 use framelift_pacing::{Config, Present, Refresh, Scheduler, SourceFrame};
 
 use super::{Presentation, PresenterOptions, Status};
-use crate::stream::Queue;
+use crate::stream::{Queue, StreamImage};
 
 const MAX_SHOWN: usize = 1024;
 
@@ -24,6 +24,7 @@ pub struct Inbox {
     pub unplanned: bool,
     /// A request is on the GPU.
     pub generating: bool,
+    pub overlay: Option<StreamImage>,
     pub resized: bool,
     pub new_display: Option<(Refresh, Option<f64>)>,
     /// What ended presenting.

@@ -7,19 +7,18 @@ use std::time::Duration;
 use ash::prelude::VkResult;
 use ash::vk;
 use framelift_core::stream::Queue as _;
-use framelift_core::{Rect, Result, Size};
+use framelift_core::{Result, Size};
 
+use super::copy::Picture;
 use super::shared::Shared;
 use super::surface::Surface;
 use super::{Feedback, copy, now_ns};
 use crate::objects::Owned;
-use crate::stream::{Batch, StreamImage, SyncPoint};
+use crate::stream::{Batch, SyncPoint};
 use crate::{Image, error};
 
 /// A hidden window may hold its images for ever; after this long the picture is dropped.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(250);
-/// Work that is not done after this long waits for a signal that will never come.
-const TEARDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How a present went.
 pub struct Attempt {
@@ -112,15 +111,9 @@ impl Swapchain {
         unsafe { self.surface.timing.get_past_presentation_timing(self.raw) }.unwrap_or_default()
     }
 
-    /// Copies `rect` of `source` into the next image once `ready`, and presents it, where the driver can not before
-    /// `not_before_ns`. The caller keeps `source` alive until [`Attempt::read`].
-    pub fn show(
-        &mut self,
-        source: &StreamImage,
-        rect: Rect,
-        ready: Option<&SyncPoint>,
-        not_before_ns: u64,
-    ) -> Result<Attempt> {
+    /// Copies a picture into the next image, and presents it: where the driver can, not before `not_before_ns`. The
+    /// caller keeps the picture's images alive until [`Attempt::read`].
+    pub fn show(&mut self, picture: &Picture<'_>, not_before_ns: u64) -> Result<Attempt> {
         let (raw, surface, shared) = (&self.raw, &self.surface, &self.shared);
         let (queue, (acquired, last_wait)) = (shared.queue(), &mut self.acquire_semaphores[0]);
         let failed = |result| Ok(Attempt { read: None, result, freed_by: None });
@@ -143,12 +136,12 @@ impl Swapchain {
         let copied = **copied;
         let freed_by = was_full.then(|| (*last_present + 1, now_ns()));
 
-        let waits = ready.map_or(&[][..], std::slice::from_ref);
+        let waits = picture.ready.map_or(&[][..], std::slice::from_ref);
         let batch = Batch { waits, binary_wait: Some(**acquired), binary_signal: Some(copied) };
         // SAFETY: the image is acquired, `Surface::design` chose its format for the source's, and the caller keeps that.
         let (read, ()) = unsafe {
             queue.run(batch, |commands, _| {
-                copy::record(queue, commands, source.as_ref(), rect, target);
+                copy::record(queue, commands, picture, target);
                 Ok(())
             })
         }?;
@@ -183,13 +176,9 @@ impl Swapchain {
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        // Work submitted after the last present stands in for waiting for idle, which would hold the host's lock.
         let queue = self.shared.queue();
-        // SAFETY: nothing is recorded.
-        if let Ok((done, ())) = unsafe { queue.run(Batch::default(), |_, _| Ok(())) } {
-            // A lost device has nothing left to wait for.
-            let _ = queue.wait(&done, TEARDOWN_TIMEOUT);
-        }
+        // A lost device has nothing left to wait for.
+        let _ = queue.flush();
         // SAFETY: the GPU is done with it.
         unsafe { self.surface.swapchains.destroy_swapchain(self.raw, queue.device().callbacks()) }
     }

@@ -67,10 +67,7 @@ impl Worker {
         }
         let take_ns = self.take_frame()?;
         let decide_ns = match self.shared.scheduler.decide(now_ns()) {
-            Decision::Present(real) if real.picture.is_real() && self.is_interleaving() => {
-                self.deferred = Some(real);
-                return Ok(0);
-            }
+            Decision::Present(first) if self.is_interleaving() => return self.interleave(first).map(|()| 0),
             Decision::Present(present) => return self.present(&present).map(|()| 0),
             Decision::WaitUntil(wake_ns) => wake_ns,
             Decision::Idle => u64::MAX,
@@ -91,6 +88,16 @@ impl Worker {
         let is_busy = stats.generation_ns == 0 || stats.generation_ns as f64 * stats.source_hz > BUSY_SHARE * 1e9;
         let queueing = if is_busy { Queueing::Timed } else { Queueing::JustInTime };
         self.shared.configure(|config| Config { queueing, ..config })
+    }
+
+    /// Takes all that is due before presenting any of it, because such a driver's present blocks.
+    fn interleave(&mut self, first: Present) -> Result<()> {
+        let mut due = vec![first];
+        while let Decision::Present(present) = self.shared.scheduler.decide(now_ns()) {
+            due.push(present);
+        }
+        self.deferred = due.pop_if(|last| last.picture.is_real());
+        due.iter().try_for_each(|present| self.present(present))
     }
 
     fn is_interleaving(&self) -> bool {

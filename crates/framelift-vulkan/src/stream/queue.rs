@@ -133,6 +133,14 @@ impl Queue {
         Ok((done, result))
     }
 
+    /// Waits for all that anyone has submitted to the queue so far. Unlike `vkQueueWaitIdle`, it does not hold the
+    /// host's lock meanwhile, and it gives up after ten seconds.
+    pub fn flush(&self) -> Result<bool> {
+        // SAFETY: nothing is recorded.
+        let (done, ()) = unsafe { self.run(Batch::default(), |_, _| Ok(())) }?;
+        stream::Queue::wait(self, &done, TEARDOWN_TIMEOUT)
+    }
+
     pub(crate) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
         // SAFETY: `new`'s caller promised a live instance and device.
         unsafe { self.instance.get_physical_device_format_properties(self.physical_device, format) }

@@ -48,7 +48,12 @@ impl<'a> Controls<'a> {
 
     pub fn pacing(&self) -> Config {
         let mode = *self.choice(2, &MODES);
-        Config { mode, source_cap_hz: (!matches!(mode, Mode::Fixed(_))).then_some(SOURCE_CAP_HZ), ..Config::default() }
+        Config {
+            mode,
+            source_cap_hz: (!matches!(mode, Mode::Fixed(_))).then_some(SOURCE_CAP_HZ),
+            cooldown_frames: 0,
+            ..Config::default()
+        }
     }
 
     pub fn hud(&self) -> HudMode {

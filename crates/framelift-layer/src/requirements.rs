@@ -1,0 +1,225 @@
+//! What the layer adds to the program's device: a queue if one is spare, extensions and features.
+
+use std::ffi::{CStr, c_char};
+use std::io::{Read, Write};
+
+use ash::{khr, vk};
+use framelift_layer_base::{find, slice};
+use framelift_vulkan::Features;
+use framelift_vulkan::presenter::Feedback;
+
+/// Extensions that would steer or time the real swapchain, which is not the program's any more.
+pub fn is_hidden(name: &CStr) -> bool {
+    [
+        c"VK_EXT_display_control",
+        c"VK_EXT_present_timing",
+        c"VK_GOOGLE_display_timing",
+        c"VK_KHR_present_id2",
+        c"VK_KHR_present_wait2",
+        c"VK_KHR_shared_presentable_image",
+        c"VK_NV_low_latency2",
+    ]
+    .contains(&name)
+}
+
+/// The queue that the layer uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QueueChoice {
+    pub family: u32,
+    pub index: u32,
+    /// The program did not ask for it.
+    pub spare: bool,
+}
+
+/// A queue of the family that the program renders on, so that images need not change hands: one more if there is one.
+fn choose_queue(
+    asked: &[vk::DeviceQueueCreateInfo<'_>],
+    families: &[vk::QueueFamilyProperties],
+) -> Option<QueueChoice> {
+    let can = |info: &&vk::DeviceQueueCreateInfo<'_>, flags| {
+        families[info.queue_family_index as usize].queue_flags.contains(flags)
+    };
+    let usable = asked.iter().filter(|info| info.flags.is_empty() && can(info, vk::QueueFlags::COMPUTE));
+    let info = usable.min_by_key(|info| !can(info, vk::QueueFlags::GRAPHICS))?;
+    let family = info.queue_family_index;
+    let taken: u32 =
+        asked.iter().filter(|other| other.queue_family_index == family).map(|other| other.queue_count).sum();
+    let spare = taken < families[family as usize].queue_count;
+    Some(QueueChoice { family, index: if spare { info.queue_count } else { 0 }, spare })
+}
+
+/// Features in the program's own structs that the layer has switched on. Dropping this switches them off again.
+///
+/// A chain cannot be copied, because it may hold structs of unknown size, and a feature cannot be given twice.
+#[derive(Default)]
+struct Switched(Vec<*mut vk::Bool32>);
+
+impl Switched {
+    /// Returns whether the feature is now on, which it cannot be made if the struct is in read-only memory.
+    unsafe fn on(&mut self, feature: *mut vk::Bool32) -> bool {
+        // SAFETY: the caller gives a field of a struct that lives until this is dropped.
+        unsafe {
+            if *feature == vk::FALSE {
+                // The kernel does the writing, so read-only memory is an error and not a crash.
+                let _ = std::io::pipe().and_then(|(mut reader, mut writer)| {
+                    writer.write_all(&vk::TRUE.to_ne_bytes())?;
+                    reader.read_exact(&mut *feature.cast::<[u8; 4]>())
+                });
+                self.0.extend((feature.read_volatile() != vk::FALSE).then_some(feature));
+            }
+            feature.read_volatile() != vk::FALSE
+        }
+    }
+}
+
+impl Drop for Switched {
+    fn drop(&mut self) {
+        // SAFETY: each was written before, and its struct still lives.
+        self.0.iter().for_each(|&feature| unsafe { *feature = vk::FALSE });
+    }
+}
+
+/// What the device has for the layer.
+#[derive(Clone, Debug)]
+pub struct Granted {
+    pub queue: QueueChoice,
+    pub features: Features,
+    pub feedback: Feedback,
+    /// The families of the program's queues that can render or present.
+    pub families: Vec<u32>,
+}
+
+/// Switches a feature on in the program's struct of this type, or else in `$own`, which joins the chain.
+macro_rules! enable {
+    ($info:ident, $switched:ident, $own:ident: $kind:ident . $field:ident) => {
+        match find::<vk::$kind<'_>>($info.p_next) {
+            Some(theirs) => $switched.on(&raw mut (*theirs).$field),
+            None => {
+                $own = vk::$kind { $field: vk::TRUE, p_next: $info.p_next.cast_mut(), ..Default::default() };
+                $info.p_next = (&raw mut $own).cast_const().cast();
+                true
+            }
+        }
+    };
+}
+
+/// Calls `create` with the program's description and the layer's additions, or says why the layer cannot work.
+/// `Ok(None)` is a device that presents nothing.
+///
+/// # Safety
+/// `info` is valid for `vkCreateDevice` on `physical_device`, which has Vulkan 1.2, as has `instance`.
+pub unsafe fn with_additions<T>(
+    instance: &ash::Instance,
+    physical_device: vk::PhysicalDevice,
+    mut info: vk::DeviceCreateInfo<'_>,
+    create: impl FnOnce(&vk::DeviceCreateInfo<'_>) -> Result<T, vk::Result>,
+) -> Result<Option<(T, Granted)>, String> {
+    // SAFETY: the caller's promise; all that `info` is made to point to lives until `create` returns.
+    unsafe {
+        let mut names: Vec<_> = slice(info.pp_enabled_extension_names, info.enabled_extension_count)
+            .iter()
+            .map(|&name| CStr::from_ptr(name))
+            .collect();
+        if !names.contains(&khr::swapchain::NAME) {
+            return Ok(None);
+        }
+        if let Some(name) = names.iter().find(|name| is_hidden(name)) {
+            return Err(format!("the program uses {}", name.to_string_lossy()));
+        }
+        if find::<vk::DeviceGroupDeviceCreateInfo<'_>>(info.p_next)
+            .is_some_and(|group| (*group).physical_device_count > 1)
+        {
+            return Err("the program uses a group of devices".into());
+        }
+        let properties = instance.get_physical_device_queue_family_properties(physical_device);
+        let mut queues = slice(info.p_queue_create_infos, info.queue_create_info_count).to_vec();
+        let queue = choose_queue(&queues, &properties).ok_or("the program has no queue with compute")?;
+        let mut priorities = Vec::new();
+        if let Some(grown) = queues
+            .iter_mut()
+            .find(|info| queue.spare && info.queue_family_index == queue.family && info.flags.is_empty())
+        {
+            priorities.extend(slice(grown.p_queue_priorities, grown.queue_count).iter().chain(&[1.0]));
+            (grown.queue_count, grown.p_queue_priorities) = (grown.queue_count + 1, priorities.as_ptr());
+        }
+        info.p_queue_create_infos = queues.as_ptr();
+        let mut families: Vec<_> = queues.iter().map(|info| info.queue_family_index).collect();
+        families.retain(|&family| {
+            properties[family as usize].queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+        });
+        families.sort_unstable();
+        families.dedup();
+
+        let (mut switched, mut features) = (Switched::default(), Features::recommended(instance, physical_device));
+        // A processor only pretends to have 16-bit arithmetic, at several times the cost.
+        features.shader_float16 &=
+            instance.get_physical_device_properties(physical_device).device_type != vk::PhysicalDeviceType::CPU;
+        let mut core = info.p_enabled_features.as_ref().copied().unwrap_or_default();
+        features.storage_write_without_format = features.storage_write_without_format
+            && match find::<vk::PhysicalDeviceFeatures2<'_>>(info.p_next) {
+                Some(theirs) => switched.on(&raw mut (*theirs).features.shader_storage_image_write_without_format),
+                None => {
+                    core.shader_storage_image_write_without_format = vk::TRUE;
+                    info.p_enabled_features = &raw const core;
+                    true
+                }
+            };
+        let (mut timeline, mut half, mut id, mut wait);
+        let has_timeline = match find::<vk::PhysicalDeviceVulkan12Features<'_>>(info.p_next) {
+            Some(theirs) => {
+                features.shader_float16 = features.shader_float16 && switched.on(&raw mut (*theirs).shader_float16);
+                switched.on(&raw mut (*theirs).timeline_semaphore)
+            }
+            None => {
+                features.shader_float16 = features.shader_float16
+                    && enable!(info, switched, half: PhysicalDeviceShaderFloat16Int8Features.shader_float16);
+                enable!(info, switched, timeline: PhysicalDeviceTimelineSemaphoreFeatures.timeline_semaphore)
+            }
+        };
+        if !has_timeline {
+            return Err("timeline semaphores cannot be switched on in the program's constant features".into());
+        }
+        let best = Feedback::available(instance, physical_device)[0];
+        let missing: Vec<_> = best.extensions().iter().filter(|name| !names.contains(name)).collect();
+        names.extend(missing);
+        let has_best = best != Feedback::Wait
+            || enable!(info, switched, id: PhysicalDevicePresentIdFeaturesKHR.present_id)
+                && enable!(info, switched, wait: PhysicalDevicePresentWaitFeaturesKHR.present_wait);
+        let names: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
+
+        let created = create(&info.enabled_extension_names(&names))
+            .map_err(|result| format!("the driver returned {result:?}"))?;
+        Ok(Some((
+            created,
+            Granted { queue, features, feedback: if has_best { best } else { Feedback::None }, families },
+        )))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vk::QueueFlags as Can;
+
+    use super::*;
+
+    fn choose(asked: &[(u32, u32)]) -> Option<(u32, u32, bool)> {
+        let families = [(Can::TRANSFER, 2), (Can::COMPUTE, 4), (Can::GRAPHICS | Can::COMPUTE, 2)].map(
+            |(queue_flags, queue_count)| vk::QueueFamilyProperties { queue_flags, queue_count, ..Default::default() },
+        );
+        let describe = |&(queue_family_index, queue_count)| vk::DeviceQueueCreateInfo {
+            queue_family_index,
+            queue_count,
+            ..Default::default()
+        };
+        let asked: Vec<_> = asked.iter().map(describe).collect();
+        choose_queue(&asked, &families).map(|choice| (choice.family, choice.index, choice.spare))
+    }
+
+    #[test]
+    fn the_layer_takes_a_spare_queue_of_the_rendering_family_or_else_shares_its_first() {
+        assert_eq!(choose(&[(0, 1), (1, 1), (2, 1)]), Some((2, 1, true)));
+        assert_eq!(choose(&[(1, 1), (2, 2)]), Some((2, 0, false)));
+        assert_eq!(choose(&[(1, 3)]), Some((1, 3, true)));
+        assert_eq!(choose(&[(0, 1)]), None);
+    }
+}

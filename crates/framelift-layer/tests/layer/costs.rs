@@ -1,0 +1,99 @@
+//! Slow checks, and the measurements behind the documented figures. Run them with `--ignored --nocapture`.
+
+use std::ffi::CStr;
+
+use ash::vk;
+use framelift_core::Size;
+use framelift_pacing::Display;
+use framelift_pacing::simulator::{Cadence, Shown};
+use rustix::time::{ClockId, clock_gettime};
+
+use crate::game::{Gpu, LAYER, SIZE, Window, take_turn};
+
+fn gpu(layers: &[&CStr], refresh_hz: f64) -> std::sync::Arc<Gpu> {
+    let gpu = Gpu::with(false, layers, &[], std::ptr::null());
+    gpu.monitor.set_display(Display::fixed(refresh_hz));
+    gpu
+}
+
+fn resident_mib() -> f64 {
+    let pages: f64 = std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').nth(1).unwrap().parse().unwrap();
+    pages / 256.0
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn memory_is_flat_over_twenty_thousand_frames_and_a_hundred_resizes() {
+    let _turn = take_turn("factor = 2");
+    let mut window = Window::new(&gpu(&[LAYER], 1000.0));
+    let (mut marks_mib, mut shown) = (Vec::new(), 0);
+    for round in 0..100 {
+        window.recreate(Size::new(32, 8 + round % 3));
+        (0..200).for_each(|_| _ = window.step().unwrap());
+        shown += window.gpu.monitor.take_pictures().len();
+        marks_mib.push(resident_mib());
+    }
+    let [early_mib, late_mib] = [10, 90].map(|start| marks_mib[start..start + 10].iter().sum::<f64>() / 10.0);
+    println!("{shown} presents; resident memory went from {early_mib:.1} to {late_mib:.1} MiB");
+    assert!(shown > 30_000 && late_mib < early_mib + 4.0);
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn cadence_from_47_to_120() {
+    let _turn = take_turn("fps_cap = 47");
+    let mut window = Window::new(&gpu(&[LAYER], 120.0));
+    window.recreate(Size::new(32, 16));
+    (0..100).for_each(|_| _ = window.step().unwrap());
+    window.gpu.monitor.take_pictures();
+    (0..1000).for_each(|_| _ = window.step().unwrap());
+    let shown: Vec<_> =
+        window.drain().iter().map(|picture| Shown { shown_ns: picture.shown_ns, time_ns: 0, real: false }).collect();
+    let missed = Cadence::of(&shown, 8_333_333).missed_refreshes;
+    println!("{} new pictures, {missed} refreshes missed", shown.len());
+    assert!(shown.len() > 1000);
+}
+
+/// The median CPU time of the program's thread in one acquire and one present.
+fn present_cpu_ns(layers: &[&CStr], format: vk::Format) -> i64 {
+    let cpu_ns = || {
+        let time = clock_gettime(ClockId::ThreadCPUTime);
+        time.tv_sec * 1_000_000_000 + time.tv_nsec
+    };
+    let mut window = Window::with(&gpu(layers, 500.0), format, vk::ColorSpaceKHR::SRGB_NONLINEAR, SIZE);
+    let frame = |_| {
+        let start_ns = cpu_ns();
+        let index = window.acquire(u64::MAX).unwrap();
+        let acquire_ns = cpu_ns() - start_ns;
+        let (drawn, start_ns) = (window.draw(index, &[]), cpu_ns());
+        window.present(index, drawn, std::ptr::null()).unwrap();
+        acquire_ns + cpu_ns() - start_ns
+    };
+    let mut times_ns: Vec<_> = (0..1500).map(frame).collect();
+    times_ns.sort_unstable();
+    times_ns[times_ns.len() / 2]
+}
+
+/// The least time for a command that the layer hooks, looks up and passes down, as it does a present.
+fn lookup_ns(layers: &[&CStr]) -> f64 {
+    let window =
+        Window::with(&gpu(layers, 60.0), vk::Format::R5G6B5_UNORM_PACK16, vk::ColorSpaceKHR::SRGB_NONLINEAR, SIZE);
+    let (images, device) = (window.gpu.swapchains.fp().get_swapchain_images_khr, window.gpu.raw.handle());
+    let batch = |_| {
+        let start = std::time::Instant::now();
+        // SAFETY: this asks only for the count.
+        (0..1000).for_each(|_| _ = unsafe { images(device, window.swapchain, &mut 0, std::ptr::null_mut()) });
+        start.elapsed().as_nanos() as f64 / 1000.0
+    };
+    (0..100).map(batch).fold(f64::MAX, f64::min)
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn cpu_time_of_a_present() {
+    let _turn = take_turn("factor = 2");
+    let [without_ns, with_ns] = [&[][..], &[LAYER]].map(|layers| present_cpu_ns(layers, vk::Format::B8G8R8A8_UNORM));
+    println!("acquire and present: {without_ns} ns without the layer, {with_ns} ns with it");
+    println!("passing a call through: {:.0} ns", lookup_ns(&[LAYER]) - lookup_ns(&[]));
+    assert!(without_ns > 0 && with_ns > 0);
+}

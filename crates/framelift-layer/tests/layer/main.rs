@@ -1,0 +1,7 @@
+//! The layer under a small program, above the validation layer and a layer that plays a display.
+
+mod costs;
+mod frames;
+mod game;
+mod rules;
+mod settings;
