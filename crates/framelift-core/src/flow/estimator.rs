@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::Pair;
 use crate::shaders::flow_level::Level as Constants;
 use crate::shaders::{flow_pick as pick, flow_pyramid as pyramid, flow_refine as refine, flow_survey as survey};
-use crate::{Buffer, Capabilities, Format, Groups, Image, Lifetime, Pipeline, Plan, Recording, Result, Size};
+use crate::{Buffer, Capabilities, Format, Groups, Image, Lifetime, PingPong, Pipeline, Plan, Recording, Result, Size};
 
 /// The longer side of the coarsest level is at most this, so that the survey reaches a quarter of it or more.
 const COARSEST_SIDE: u32 = 80;
@@ -75,8 +75,8 @@ pub struct Estimator {
     /// The finest first.
     levels: ArrayVec<Level, MAX_LEVELS>,
     blocks: Image,
-    /// The result of the last pair, until the final pass replaces it.
-    pub flows: crate::PingPong<Image>,
+    /// The results of this pair and of the last.
+    pub flows: PingPong<Image>,
     pub tally: Buffer,
     pyramid: Pipeline<pyramid::Pass>,
     survey: Pipeline<survey::Pass>,

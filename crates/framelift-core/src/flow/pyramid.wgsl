@@ -31,8 +31,10 @@ fn reduce(cell: vec2f) -> vec4f {
     let centre = (clamp(cell, vec2(0.0), constants.size - 1.0) + 0.5) * frames.size / constants.size;
     let down = constants.spread;
     let up = vec2(down.x, -down.y);
-    let earlier = earlier_at(centre - down) + earlier_at(centre + up) + earlier_at(centre - up) + earlier_at(centre + down);
-    let later = later_at(centre - down) + later_at(centre + up) + later_at(centre - up) + later_at(centre + down);
+    let earlier = earlier_at(centre - down) + earlier_at(centre + up)
+        + earlier_at(centre - up) + earlier_at(centre + down);
+    let later = later_at(centre - down) + later_at(centre + up)
+        + later_at(centre - up) + later_at(centre + down);
     return vec4(luma_and_chroma(0.25 * earlier), luma_and_chroma(0.25 * later));
 }
 

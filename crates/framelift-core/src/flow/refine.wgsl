@@ -35,7 +35,8 @@ fn main(
         let change = pair.later.x - pair.earlier.x;
         let gradient = 0.5 * (pair.earlier.yz + pair.later.yz);
         let weighted = gradient * pair.seen / (1.0 + abs(change) * OUTLIER_SCALE);
-        terms[index] = vec4(weighted * gradient + DAMPING, weighted * (dot(gradient, motion) + change) + DAMPING * motion);
+        let right_side = weighted * (dot(gradient, motion) + change) + DAMPING * motion;
+        terms[index] = vec4(weighted * gradient + DAMPING, right_side);
         cross_terms[index] = weighted.x * gradient.y;
     }
     let sums = pooled(lane);

@@ -30,12 +30,13 @@ var<workgroup> block: array<vec2f, BLOCK * BLOCK>;
 var<workgroup> best: atomic<u32>;
 
 fn gradient(image: texture_2d<f32>, cell: vec2i) -> vec2f {
-    return textureLoad(image, clamp(cell, vec2(0), vec2i(level.size) - 1), 0).yz * inside(vec2f(cell) + 0.5, level.size);
+    let texel = textureLoad(image, clamp(cell, vec2(0), vec2i(level.size) - 1), 0);
+    return texel.yz * inside(vec2f(cell) + 0.5, level.size);
 }
 
 fn mean_luma(image: texture_2d<f32>, corner: vec2i) -> f32 {
     let uv = (vec4f(corner.xyxy) + f32(BLOCK) * vec4(0.25, 0.25, 0.75, 0.75)) / level.size.xyxy;
-    return 0.25 * (bilinear(image, uv.xy).x + bilinear(image, uv.zy).x + bilinear(image, uv.xw).x + bilinear(image, uv.zw).x);
+    return 0.25 * (bilinear(image, uv.xy) + bilinear(image, uv.zy) + bilinear(image, uv.xw) + bilinear(image, uv.zw)).x;
 }
 
 fn penalty(cells: f32) -> f32 {

@@ -54,7 +54,8 @@ fn main(
     let step = vec4(0.25, 0.25, -0.25, -0.25) / constants.size.xyxy;
     for (var index = lane; index < term_count(); index += THREADS) {
         let uv = term_centre(group.xy, index, constants.size) / constants.size;
-        terms[index] = 0.25 * (sample(uv + step.xy) + sample(uv + step.zy) + sample(uv + step.xw) + sample(uv + step.zw));
+        let sum = sample(uv + step.xy) + sample(uv + step.zy) + sample(uv + step.xw) + sample(uv + step.zw);
+        terms[index] = 0.25 * sum;
     }
     let mean = pooled(lane);
     var result = vec4(0.0, 0.0, FIRST_DOUBT, 0.0);

@@ -40,6 +40,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     if all(pixel < display.size) {
         let position = picture_position(pixel);
-        show(pixel, vec4(from_light(srgb_to_linear(view(position) * inside(position, frames.size)), frames.coding), 1.0));
+        let light = srgb_to_linear(view(position) * inside(position, frames.size));
+        show(pixel, vec4(from_light(light, frames.coding), 1.0));
     }
 }

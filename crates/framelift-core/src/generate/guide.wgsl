@@ -22,5 +22,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         tolerance = RESTING_TOLERANCE;
     }
     let source = clamp(after_lens(point.xy, shown - position), -geometry.size_px, 2.0 * geometry.size_px);
-    textureStore(guide, id.xy, vec4(source - shown, earlier_shows(point, tolerance) * inside(source, geometry.size_px), 0.0));
+    let seen = earlier_shows(point, tolerance) * inside(source, geometry.size_px);
+    textureStore(guide, id.xy, vec4(source - shown, seen, 0.0));
 }

@@ -1,4 +1,4 @@
-// Reads the scattered keys: which surfaces lie at a position of the generated frame, and where the real frames show them.
+// Reads the scattered keys: which surfaces lie at a place of the generated frame, and where the real ones show them.
 
 #include "generate/keys.wgsl"
 

@@ -38,7 +38,8 @@ fn scatter_later(cell: vec2i) {
         let point = reproject(constants.from_later, position, nearness);
         mark(corner_at(point.xy * grid.cells_per_px), grid.size, 0u, resting_key(point.z));
     } else {
-        let corner = corner_at((position + moving_offset(textureLoad(later_path, cell, 0), nearness)) * grid.cells_per_px);
+        let landing = position + moving_offset(textureLoad(later_path, cell, 0), nearness);
+        let corner = corner_at(landing * grid.cells_per_px);
         mark(corner, grid.size, 0u, moving_key(nearness, cell - corner));
     }
 }

@@ -1,7 +1,7 @@
 // Sums the clues to UI over each cell of the mask. One thread per sample, 8x8 samples a cell, two cells a workgroup.
 //
-// There are two: an edge that holds still while the scene moves on, and strokes that slide along their own line, as a
-// ticker's do, while the scene moves otherwise.
+// There are three: an edge that holds still while the scene moves on, strokes that slide along their own line as a
+// ticker's do, and glaring strokes that the scene's motion does not explain.
 
 #include "hud/examine.wgsl"
 
@@ -88,7 +88,8 @@ fn clues(place: Place) -> vec3f {
         }
     }
     // A counterpart that is hidden or off the screen says nothing.
-    let on_screen = vec2(inside(place.position - guided.xy, frames.size), inside(place.position + guided.xy, frames.size));
+    let ends = place.position.xyxy + vec4(-guided.xy, guided.xy);
+    let on_screen = vec2(inside(ends.xy, frames.size), inside(ends.zw, frames.size));
     let later_missed = missed.y * select(1.0, guided.z, scene.has_geometry != 0u);
     let both_missed = min(mix(1.0, missed.x, on_screen.x), mix(on_screen.x, later_missed, on_screen.y));
     // What the flow carries off is scenery too, even if the guide does not know of it.
@@ -163,7 +164,8 @@ fn main(
         if strokes > LEAST_STROKES {
             let best = best_slide();
             let scene_motion = bilinear(guide, (vec2f(cell) + 0.5) / vec2f(cells)).xy;
-            let apart = distance(vec2(best.x * sample_px.x, 0.0), scene_motion) / (length(scene_motion) + 2.0 * scene.unit_px);
+            let slide = vec2(best.x * sample_px.x, 0.0);
+            let apart = distance(slide, scene_motion) / (length(scene_motion) + 2.0 * scene.unit_px);
             slid = vec2(ramp(SLID, best.y) * ramp(APART, apart), best.x);
         }
         own /= f32(CELL * CELL);

@@ -15,7 +15,7 @@ var flow: texture_2d<f32>;
 
 // How far from a stroke its background is sampled, in UI pixels.
 const STROKE_REACH = 1.8;
-// Here and in both passes, a pair of numbers is the range over which a clue goes from absent to sure.
+// Here and in those passes, a pair of numbers is the range over which a clue goes from absent to sure.
 // The difference in colour from where the scene's motion says that a pixel was, or will be.
 const MISSED = vec2(0.08, 0.2);
 // The change of a pixel of opaque UI: none, but for the noise of a video codec.
@@ -55,7 +55,8 @@ fn contrasts(a: Place, b: Place) -> vec2f {
 
 // What each frame's pixel looks like in the other frame, if it moves by `motion`.
 fn counterparts(place: Place, motion: vec2f) -> Place {
-    return Place(place.position, as_seen(later_at(place.position - motion)), as_seen(earlier_at(place.position + motion)));
+    let position = place.position;
+    return Place(position, as_seen(later_at(position - motion)), as_seen(earlier_at(position + motion)));
 }
 
 struct Surround {

@@ -48,7 +48,8 @@ fn marks(position: vec2f, core: f32) -> vec3f {
     }
     let around = surround(place);
     let strokes = around.strokes;
-    let held = unchanged(place) * max(settled(around.mean), ramp(STROKE, min(strokes.x, strokes.y))) * max(core, max(missed.x, missed.y));
+    let opaque = max(settled(around.mean), ramp(STROKE, min(strokes.x, strokes.y)));
+    let held = unchanged(place) * opaque * max(core, max(missed.x, missed.y));
     let drawn = max(missed * ramps(STROKE, strokes), core * ramps(BOLD, strokes));
     var bar = core * ramp(BAR, peak(place.earlier - place.later));
     if bar > 0.0 {

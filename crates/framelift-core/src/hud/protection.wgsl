@@ -26,7 +26,8 @@ fn free_of_ui(sources: vec4f) -> vec2f {
     if overlay.mode != HUD_AUTO {
         return vec2(1.0);
     }
-    return 1.0 - vec2(bilinear(protection, sources.xy / frames.size).x, bilinear(protection, sources.zw / frames.size).y);
+    let uvs = sources / frames.size.xyxy;
+    return 1.0 - vec2(bilinear(protection, uvs.xy).x, bilinear(protection, uvs.zw).y);
 }
 
 // The share of a position that no warp can fill, because its sources lie outside the panel that it lies under.

@@ -38,7 +38,8 @@ fn under_plane(scene: vec4f, ui: vec4f) -> vec4f {
 fn transmittance(finished: vec3f, bare: vec3f, other_finished: vec3f, other_bare: vec3f) -> f32 {
     // UI gives no less light than black and no more than the peak, which bounds what can pass it.
     let peak = vec3(frames.coding.peak);
-    let bounds = min((abs(finished) + 1e-5) / (abs(bare) + 1e-5), (abs(peak - finished) + 1e-5) / (abs(peak - bare) + 1e-5));
+    let by_black = (abs(finished) + 1e-5) / (abs(bare) + 1e-5);
+    let bounds = min(by_black, (abs(peak - finished) + 1e-5) / (abs(peak - bare) + 1e-5));
     let most = saturate(min(bounds.r, min(bounds.g, bounds.b)));
     // Where the UI did not change, the pixel changed by that share of the scene's change.
     let cause = bare - other_bare;
@@ -59,7 +60,8 @@ fn under_finished(scene: vec4f, pixel: vec2i, later: bool) -> vec4f {
     let finished_light = to_light(finished.rgb, coding);
     let bare_light = to_light(bare.rgb, coding);
     let other_finished = to_light(overlay_at(pixel, !later).rgb, coding);
-    let passed = transmittance(finished_light, bare_light, other_finished, to_light(scene_at(pixel, !later).rgb, coding));
+    let other_bare = to_light(scene_at(pixel, !later).rgb, coding);
+    let passed = transmittance(finished_light, bare_light, other_finished, other_bare);
     return vec4(from_light(finished_light + passed * (to_light(scene.rgb, coding) - bare_light), coding), finished.a);
 }
 

@@ -25,8 +25,16 @@ const PQ_C2 = 2413.0 / 128.0;
 const PQ_C3 = 2392.0 / 128.0;
 
 // ITU-R BT.2087, and its inverse, by rows.
-const BT709_TO_BT2020 = mat3x3(0.627404, 0.329283, 0.043313, 0.069097, 0.919541, 0.011362, 0.016391, 0.088013, 0.895596);
-const BT2020_TO_BT709 = mat3x3(1.660491, -0.587641, -0.07285, -0.12455, 1.1329, -0.00835, -0.018151, -0.100579, 1.11873);
+const BT709_TO_BT2020 = mat3x3(
+    0.627404, 0.329283, 0.043313,
+    0.069097, 0.919541, 0.011362,
+    0.016391, 0.088013, 0.895596,
+);
+const BT2020_TO_BT709 = mat3x3(
+    1.660491, -0.587641, -0.07285,
+    -0.12455, 1.1329, -0.00835,
+    -0.018151, -0.100579, 1.11873,
+);
 
 // `pow` is undefined at 0.
 const TINY = vec3(1e-20);
@@ -37,7 +45,8 @@ fn to_light(color: vec3f, coding: Coding) -> vec3f {
     }
     if coding.transfer == TRANSFER_PQ {
         let root = pow(clamp(color, TINY, vec3(1.0)), vec3(1.0 / PQ_M2));
-        return coding.unit * pow(max((root - PQ_C1) / (PQ_C2 - PQ_C3 * root), TINY), vec3(1.0 / PQ_M1)) * BT2020_TO_BT709;
+        let share = pow(max((root - PQ_C1) / (PQ_C2 - PQ_C3 * root), TINY), vec3(1.0 / PQ_M1));
+        return coding.unit * share * BT2020_TO_BT709;
     }
     return coding.unit * color;
 }
