@@ -121,7 +121,7 @@ pub enum Bypass {
     Busy,
     /// Results were repeatedly late or failed.
     Cooldown,
-    /// The source is below the least rate, or the pair spans over a second.
+    /// The source is below the least rate, or the pair spans over four seconds.
     SourceTooSlow,
     /// The source fills the display by itself.
     SourceFastEnough,

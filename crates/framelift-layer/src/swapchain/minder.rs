@@ -51,7 +51,11 @@ impl Round {
         let is_news = status.generation_error.is_some() && status.generation_error != self.logged_error;
         if is_news || (settings.log && logs) {
             let (real, generated) = (status.pacing.presented_real, status.pacing.presented_generated);
-            let totals = format!("{} frames became {real} real and {generated} generated", status.pacing.source_frames);
+            let (frames, bypassed, dropped) =
+                (status.pacing.source_frames + status.replaced, status.pacing.bypassed, status.pacing.dropped);
+            let totals = format!(
+                "{bypassed} bypassed, {dropped} dropped; {frames} frames became {real} real and {generated} generated"
+            );
             log(format_args!("{}; {totals}", describe(&status).join("; ")));
             self.logged_error.clone_from(&status.generation_error);
         }

@@ -31,7 +31,7 @@ use images::Images;
 use minder::Minder;
 
 /// A frame that took longer than this, as on a loading screen, is taken to depict a moment this long ago.
-const LONGEST_FRAME_NS: u64 = 1_000_000_000;
+const LONGEST_FRAME_NS: u64 = 4_000_000_000;
 /// Present ids that can still be waited for one by one; older ones count as the oldest of these.
 const KEPT_IDS: usize = 16;
 /// Work that is not done after this long waits for a signal that will never come.

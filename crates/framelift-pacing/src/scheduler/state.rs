@@ -12,8 +12,8 @@ use crate::{
     Sample, SourceFrame, Stats, Submission, period_ns,
 };
 
-/// Frames further apart than this are a pause, not motion.
-const LONGEST_PAIR_NS: i64 = SECOND_NS;
+/// Frames further apart than this are a pause, not motion, even on a software driver.
+const LONGEST_PAIR_NS: i64 = 4 * SECOND_NS;
 /// Queueing a pair ahead takes an image for each of its refreshes, and no swapchain has more than about this many.
 const MOST_REFRESHES_AHEAD: i64 = 8;
 /// Having stepped aside for the source's rate, generation resumes this far inside the limit, so that it does not flap.

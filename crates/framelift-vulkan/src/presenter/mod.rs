@@ -36,8 +36,9 @@ use shared::Shared;
 use surface::Surface;
 use worker::Worker;
 
-/// The longest that [`Presenter::wait_for_frame_start`] holds the host for each of its two waits.
-const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// The longest that [`Presenter::wait_for_frame_start`] holds the host for each of its two waits, and that a frame
+/// is held for the last pair's request.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
 fn refused(error: framelift_pacing::Error) -> Error {
     use framelift_pacing::Error::*;

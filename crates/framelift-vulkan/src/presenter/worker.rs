@@ -112,7 +112,7 @@ impl Worker {
     fn hold_ns(&self) -> u64 {
         match self.shared.scheduler.config().mode {
             Mode::Off => 0,
-            Mode::Fixed(_) => IDLE_NS,
+            Mode::Fixed(_) => super::LONGEST_WAIT.as_nanos() as u64,
             Mode::Adaptive => (0.5e9 / self.shared.scheduler.stats().source_hz.max(1.0)) as u64,
         }
     }
