@@ -28,6 +28,7 @@ pub unsafe extern "system" fn command(device: vk::Device, name: *const c_char) -
         b"vkQueuePresentKHR": PFN_vkQueuePresentKHR = present,
         b"vkWaitForPresentKHR": PFN_vkWaitForPresentKHR = wait_for_present,
         b"vkReleaseSwapchainImagesEXT" | b"vkReleaseSwapchainImagesKHR": PFN_vkReleaseSwapchainImagesEXT = release,
+        b"vkDestroySemaphore": PFN_vkDestroySemaphore = destroy_semaphore,
         b"vkCreateImage": PFN_vkCreateImage = create_image,
     };
     let at_work = at_work.or_else(|| QueueGuard::hook::<Device>(text)).filter(|_| known.granted.is_some());
@@ -173,6 +174,19 @@ unsafe extern "system" fn release(
         let below = names.into_iter().find_map(|name| (known.commands)(device, name.as_ptr()));
         let below = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkReleaseSwapchainImagesEXT>>(below);
         below.map_or(vk::Result::ERROR_SURFACE_LOST_KHR, |release| release(device, info))
+    }
+}
+
+unsafe extern "system" fn destroy_semaphore(
+    device: vk::Device,
+    semaphore: vk::Semaphore,
+    callbacks: *const vk::AllocationCallbacks<'_>,
+) {
+    // SAFETY: the hook's contract.
+    unsafe {
+        let known = DEVICES.of(device);
+        known.settle_acquire(semaphore);
+        known.below.destroy_semaphore(semaphore, callbacks.as_ref());
     }
 }
 

@@ -1,5 +1,6 @@
 //! The layer's state for a device.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
@@ -31,6 +32,8 @@ pub struct Device {
     swapchains: RwLock<Vec<Arc<Swapchain>>>,
     /// The refresh rate that an earlier swapchain's presenter measured, which spares the next one doing it.
     pub measured_refresh_hz: Mutex<Option<f64>>,
+    /// The program's semaphores that an acquire has signalled.
+    acquire_semaphores: Mutex<HashSet<vk::Semaphore>>,
     given_up: AtomicBool,
 }
 
@@ -70,7 +73,7 @@ pub unsafe extern "system" fn create(
             let _ = set_loader_data(*device, queue.as_raw() as *mut _);
         }
         let instance_below = link.instance_below(&instance.below);
-        let (session, swapchains, measured_refresh_hz, given_up) = Default::default();
+        let (session, swapchains, measured_refresh_hz, acquire_semaphores, given_up) = Default::default();
         let known = Device {
             guard: Arc::new(QueueGuard::new(&instance_below, &below, queue.unwrap_or_default())),
             real_swapchains: ash::khr::swapchain::Device::new(&instance_below, &below),
@@ -84,6 +87,7 @@ pub unsafe extern "system" fn create(
             session,
             swapchains,
             measured_refresh_hz,
+            acquire_semaphores,
             given_up,
         };
         DEVICES.insert(*device, known);
@@ -162,6 +166,20 @@ impl Device {
         let mut swapchains = self.swapchains.write().unwrap_or_else(PoisonError::into_inner);
         let index = swapchains.iter().position(|own| own.handle == handle)?;
         Some(swapchains.swap_remove(index))
+    }
+
+    pub fn note_acquire(&self, semaphore: vk::Semaphore) {
+        lock(&self.acquire_semaphores).insert(semaphore);
+    }
+
+    /// Waits for any acquire that signals `semaphore`. Programs such as DXVK destroy the semaphore of an image that they
+    /// never used, which drivers allow; but here its signal is a submission, and may be pending.
+    pub fn settle_acquire(&self, semaphore: vk::Semaphore) {
+        if lock(&self.acquire_semaphores).remove(&semaphore) {
+            let session = lock(&self.session).clone();
+            // A lost device has nothing left to wait for.
+            let _ = session.map(|session| session.queue().flush());
+        }
     }
 
     /// From now on, the layer's swapchains are out of date, and those that replace them are real.

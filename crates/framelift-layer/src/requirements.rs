@@ -179,6 +179,14 @@ pub unsafe fn with_additions<T>(
         if !has_timeline {
             return Err("timeline semaphores cannot be switched on in the program's constant features".into());
         }
+        // Under the Vulkan memory model, atomics of device scope, which the shaders have, need a feature of their own.
+        let newer = find::<vk::PhysicalDeviceVulkan12Features<'_>>(info.p_next)
+            .map(|theirs| ((*theirs).vulkan_memory_model, &raw mut (*theirs).vulkan_memory_model_device_scope));
+        let older = find::<vk::PhysicalDeviceVulkanMemoryModelFeatures<'_>>(info.p_next)
+            .map(|theirs| ((*theirs).vulkan_memory_model, &raw mut (*theirs).vulkan_memory_model_device_scope));
+        if newer.or(older).is_some_and(|(model, device_scope)| model != vk::FALSE && !switched.on(device_scope)) {
+            return Err("device scope cannot be switched on in the program's constant features".into());
+        }
         let best = Feedback::available(instance, physical_device)[0];
         let missing: Vec<_> = best.extensions().iter().filter(|name| !names.contains(name)).collect();
         names.extend(missing);

@@ -153,6 +153,7 @@ impl Swapchain {
         }
         let too_soon = if timeout_ns == 0 { vk::Result::NOT_READY } else { vk::Result::TIMEOUT };
         let (index, last_frame) = self.images.acquire(Duration::from_nanos(timeout_ns)).ok_or(too_soon)?;
+        device.note_acquire(semaphore);
         // A frame that the presenter never read may still be rendering.
         let waits = [(*self.rendered, last_frame)];
         // SAFETY: the caller's promise.

@@ -38,6 +38,20 @@ fn images_may_be_presented_out_of_order_and_acquire_times_out() {
 }
 
 #[test]
+fn the_semaphore_of_an_image_that_was_never_used_may_be_destroyed_at_once() {
+    let _turn = take_turn(DOUBLE);
+    let mut window = Window::new(&Gpu::new());
+    (0..4).for_each(|_| _ = window.step().unwrap());
+    let (gpu, none) = (&window.gpu, vk::Fence::null());
+    let semaphore = framelift_vulkan::objects::Owned::binary(&gpu.device).unwrap();
+    // SAFETY: the semaphore is new.
+    assert!(unsafe { gpu.swapchains.acquire_next_image(window.swapchain, u64::MAX, *semaphore, none) }.is_ok());
+    // The validation layer fails the test if its signal is still pending.
+    drop(semaphore);
+    window.reach_factor(2);
+}
+
+#[test]
 fn two_images_are_enough() {
     let _turn = take_turn(DOUBLE);
     let mut window = Window::new(&Gpu::new());
@@ -180,7 +194,7 @@ fn a_present_fence_is_signalled() {
 #[test]
 fn features_are_added_to_the_programs_own_structs_and_taken_out_again() {
     let _turn = take_turn(DOUBLE);
-    let mut newer = vk::PhysicalDeviceVulkan12Features::default();
+    let mut newer = vk::PhysicalDeviceVulkan12Features::default().vulkan_memory_model(true);
     let mut all = vk::PhysicalDeviceFeatures2 { p_next: (&raw mut newer).cast(), ..Default::default() };
     let gpu = Gpu::with(true, &[LAYER], &[], (&raw mut all).cast());
     assert_eq!(
