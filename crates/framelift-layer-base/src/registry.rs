@@ -47,6 +47,11 @@ impl<T> Registry<T> {
         unsafe { self.get(handle) }.expect("the handle was created through this layer")
     }
 
+    /// The state of every instance or device.
+    pub fn all(&self) -> Vec<Arc<T>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).iter().map(|entry| entry.1.clone()).collect()
+    }
+
     /// Takes out the state of an instance or device that is being destroyed.
     ///
     /// # Safety

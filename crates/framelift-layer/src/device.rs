@@ -158,7 +158,13 @@ impl Device {
         self.swapchains.read().unwrap_or_else(PoisonError::into_inner).iter().find(|own| own.handle == handle).cloned()
     }
 
+    pub fn retire_swapchains(&self) {
+        let swapchains = self.swapchains.read().unwrap_or_else(PoisonError::into_inner).clone();
+        swapchains.iter().for_each(|swapchain| swapchain.retire(self));
+    }
+
     pub fn add_swapchain(&self, swapchain: Swapchain) {
+        crate::exit::watch();
         self.swapchains.write().unwrap_or_else(PoisonError::into_inner).push(Arc::new(swapchain));
     }
 

@@ -8,6 +8,7 @@
 
 mod commands;
 mod device;
+mod exit;
 mod instance;
 mod requirements;
 pub mod settings;

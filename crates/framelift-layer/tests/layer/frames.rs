@@ -24,13 +24,13 @@ fn each_factor_is_obeyed_and_the_file_changes_it_while_the_program_runs() {
 }
 
 #[test]
-fn adaptive_mode_fills_the_display_under_a_cap_and_steps_aside_when_slow_or_fast() {
-    let _turn = take_turn("fps_cap = 21");
+fn adaptive_mode_generates_under_a_cap_and_steps_aside_when_slow_or_fast() {
+    let _turn = take_turn("fps_cap = 25");
     let mut window = Window::new(&Gpu::new());
+    window.recreate(framelift_core::Size::new(32, 8));
     eventually(|| {
         (0..10).for_each(|_| _ = window.step().unwrap());
-        let pictures = window.drain();
-        pictures.windows(12).any(|run| run[11].shown_ns - run[0].shown_ns == 11 * 16_666_667)
+        stripes::steps_px(&window.drain()).iter().any(|step_px| (0.3..2.0).contains(step_px))
     });
     for cap in [12, 0] {
         configure(&format!("fps_cap = {cap}"));

@@ -21,7 +21,7 @@ pub const FORMAT: Format = Format::Bgra8Unorm;
 
 static CONFIG: LazyLock<PathBuf> = LazyLock::new(|| {
     add_manifest("framelift", &framelift_layer::manifest(built_library("framelift_layer").to_str().unwrap(), 64));
-    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("layer.toml");
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("layer-{}.toml", std::process::id()));
     // SAFETY: the caller has the turn, so no other thread is in Vulkan.
     unsafe { std::env::set_var(CONFIG_VARIABLE, &path) };
     path

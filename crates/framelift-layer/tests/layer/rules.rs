@@ -52,6 +52,21 @@ fn the_semaphore_of_an_image_that_was_never_used_may_be_destroyed_at_once() {
 }
 
 #[test]
+fn a_program_may_exit_with_frames_in_flight() {
+    const IS_THE_PROGRAM: &str = "EXIT_WITH_FRAMES_IN_FLIGHT";
+    let _turn = take_turn("factor = 4\nrefresh_hz = 60\nlog = true");
+    if std::env::var_os(IS_THE_PROGRAM).is_some() {
+        let mut window = Window::new(&Gpu::with(false, &[LAYER], &[], std::ptr::null()));
+        (0..7).for_each(|_| _ = window.step().unwrap());
+        std::process::exit(42);
+    }
+    let mut program = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = program.arg("exit_with_frames_in_flight").env(IS_THE_PROGRAM, "1").output().unwrap();
+    assert_eq!(output.status.code(), Some(42), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("7 frames became"), "the layer stopped in order");
+}
+
+#[test]
 fn two_images_are_enough() {
     let _turn = take_turn(DOUBLE);
     let mut window = Window::new(&Gpu::new());

@@ -40,6 +40,9 @@ use worker::Worker;
 /// is held for the last pair's request.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
+/// A thread that wakes later than this was held up, and its frame really starts late.
+const MOST_OVERSLEEP_NS: u64 = 2_000_000;
+
 fn refused(error: framelift_pacing::Error) -> Error {
     use framelift_pacing::Error::*;
     match error {
@@ -107,9 +110,12 @@ impl Presenter {
     /// Call it before sampling input. It also applies [`Config::source_cap_hz`].
     pub fn wait_for_frame_start(&self) -> u64 {
         self.shared.wait_until_planned(LONGEST_WAIT);
-        let now = now_ns();
-        thread::sleep(Duration::from_nanos(self.shared.scheduler.next_frame_start_ns(now) - now).min(LONGEST_WAIT));
-        now_ns()
+        let asked_ns = now_ns();
+        let start_ns =
+            self.shared.scheduler.next_frame_start_ns(asked_ns).min(asked_ns + LONGEST_WAIT.as_nanos() as u64);
+        thread::sleep(Duration::from_nanos(start_ns - asked_ns));
+        // The planned time, so that late wake-ups do not add up and lower the rate.
+        start_ns.max(now_ns().saturating_sub(MOST_OVERSLEEP_NS))
     }
 
     /// Changes the mode, the policy or the cap from the next frame on. [`Config::queueing`] is ignored.
