@@ -12,7 +12,7 @@ const MAX_SENT: usize = 64;
 const PHASE_DIVISOR: i64 = 8;
 const PERIOD_DIVISOR: i64 = 256;
 /// The loop trims the period by at most this fraction; a larger difference is another display mode.
-const TRIM_DIVISOR: i64 = 32;
+const TRIM_DIVISOR: i64 = 16;
 /// A present that was on time and still missed its refresh is remembered for this many more. A third such miss while
 /// two are remembered shows the lead too short.
 const MISS_MEMORY: u32 = 128;
@@ -172,7 +172,7 @@ impl Screen {
         let error_ns = shown_ns - predicted_ns;
         // The same large error twice is a jump in phase, not noise.
         let last_error_ns = std::mem::replace(&mut self.phase_error_ns, error_ns);
-        if error_ns.abs() > trim_ns && (error_ns - last_error_ns).abs() * PHASE_DIVISOR < error_ns.abs() {
+        if error_ns.abs() > trim_ns / 2 && (error_ns - last_error_ns).abs() * PHASE_DIVISOR < error_ns.abs() {
             self.anchor_ns = shown_ns;
             return;
         }
