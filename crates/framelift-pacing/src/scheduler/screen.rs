@@ -131,12 +131,12 @@ impl Screen {
             return Some(sent);
         }
         if self.is_fixed() {
-            self.learn_lead(&sent, shown_ns);
+            self.learn_lead(&sent, self.refresh_of(shown_ns));
             self.learn_refreshes(&sent, shown_ns);
         }
         // FIFO shows what is queued behind this present one refresh apart, however early it was planned.
         let queued_behind = self.sent.back().map_or(0, |newest| newest.id.saturating_sub(sent.id)) as i64;
-        let drained_ns = shown_ns + queued_behind * self.period_ns;
+        let drained_ns = self.refresh_of(shown_ns) + queued_behind * self.period_ns;
         let half_ns = self.period_ns / 2;
         let unbroken = (sent.visible_ns + queued_behind * self.period_ns - self.last_visible_ns).abs() < half_ns;
         let early = self.is_fixed() && unbroken && drained_ns < self.last_visible_ns - half_ns;
@@ -145,6 +145,11 @@ impl Screen {
         }
         self.last_shown = Some((sent, shown_ns));
         Some(sent)
+    }
+
+    /// The refresh that a reported time stands for. Times that come from waiting are often late, and never early.
+    fn refresh_of(&self, shown_ns: i64) -> i64 {
+        if self.is_fixed() { self.slot_from(shown_ns - self.period_ns * 7 / 8) } else { shown_ns }
     }
 
     fn learn_refreshes(&mut self, sent: &Sent, shown_ns: i64) {
@@ -176,6 +181,8 @@ impl Screen {
             self.anchor_ns = shown_ns;
             return;
         }
+        // A lone large one is a late wake-up.
+        let error_ns = error_ns.clamp(-trim_ns / 2, trim_ns / 2);
         let refreshes = ((predicted_ns - self.anchor_ns) / self.period_ns).abs().max(1);
         self.anchor_ns = predicted_ns + error_ns / PHASE_DIVISOR;
         self.period_ns = (self.period_ns + error_ns / (PERIOD_DIVISOR * refreshes))
