@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -10,21 +11,24 @@ from torch import Tensor
 
 import display
 from filters import Frame
-from scenery import DISPLAY_PX, FRAMES, Inventor, Layer, Scene
+from scenery import DISPLAY_PX, FRAMES, Inventor, Layer, Scene, Theme
 
 TRUTH_SAMPLES = 4  # along each side of a display pixel
-RATIOS = (1.0, 1.0, 1.5, 1.5, 1.7, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 3.0)  # and some in between
+RATIOS = (1.0, 1.5, 1.5, 1.7, 1.7, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 3.0)  # and some in between
+THEME_SHARES = {Theme.ANYTHING: 0.68, Theme.VANISHING: 0.19, Theme.TICKER: 0.08, Theme.GLINTS: 0.05}
+GHOST_FRAMES = 4  # in this many frames without it, nothing may be left of a thing
 
 
 class Clips(NamedTuple):
     """Every tensor starts with the clip. Render-size planes are padded to display size."""
 
     planes: Tensor  # [clip, frame, 7, y, x]: colour, nearness, motion and the reactive mask
-    truth: Tensor  # sRGB bytes
+    truth: Tensor  # [clip, frame, 6, y, x] in sRGB bytes: the picture, then the same with what has just vanished or scrolled on
     jitter: Tensor
     scale: Tensor
     curve: Tensor
     frozen: Tensor
+    ticker: Tensor
 
     def at(self, clip: Tensor, index: Tensor, reset: Tensor) -> tuple[Frame, Tensor]:
         """One frame of each of some clips, and its truth."""
@@ -58,7 +62,7 @@ def halton(index: int, base: int) -> float:
 def shade(scene: Scene, x: Tensor, y: Tensor, guides: bool) -> Tensor:
     """Light at screen positions; with `guides`, also nearness, motion in display pixels and the reactive mask."""
     light = depth = guide = x.new_zeros(())
-    time = torch.arange(FRAMES, device=x.device)
+    time = torch.arange(FRAMES, device=x.device) - scene.scroll_lag
     for k, plane in enumerate(scene.planes):
         layer = plane.layer
         uv, w = project(layer, x, y)
@@ -92,9 +96,30 @@ def cover(overlays: list[Layer], light: Tensor, x: Tensor, y: Tensor, guide: Ten
     return light
 
 
-def render(inventor: Inventor) -> Clips:
+def haunted(scene: Scene) -> Scene:
+    """The scene, with each thing shown again in its GHOST_FRAMES-th frame of absence, and in the next."""
+
+    def linger(layer: Layer) -> Layer:
+        before = F.pad(layer.shown, (GHOST_FRAMES + 1, 0)).unfold(1, GHOST_FRAMES + 2, 1)
+        return replace(
+            layer, shown=torch.maximum(layer.shown, before[..., :2].amax(-1) * (1 - before[..., 2:].amax(-1)))
+        )
+
+    planes = [replace(plane, layer=linger(plane.layer)) for plane in scene.planes]
+    return replace(scene, planes=planes, overlays=[linger(layer) for layer in scene.overlays])
+
+
+def supersample(scene: Scene, curve: Tensor) -> Tensor:
+    """The truth, as sRGB bytes."""
+    fine = (torch.arange(TRUTH_SAMPLES * DISPLAY_PX, device=curve.device) + 0.5) / TRUTH_SAMPLES - DISPLAY_PX / 2
+    shown = display.tone_map(shade(scene, fine, fine[:, None], guides=False), curve)
+    truth = display.to_srgb(F.avg_pool2d(shown.flatten(0, 1), TRUTH_SAMPLES)).unflatten(0, (-1, FRAMES))
+    return (truth * 255).round().byte()
+
+
+def render(inventor: Inventor, theme: Theme) -> Clips:
     """A batch of clips, at one ratio."""
-    scene, device, batch = inventor.invent(), inventor.device, inventor.batch
+    scene, device, batch = inventor.invent(theme), inventor.device, inventor.batch
     render_px = round(DISPLAY_PX / random.choice((*RATIOS, random.uniform(1, 2), random.uniform(1, 3))))
     scale = render_px / DISPLAY_PX
     period = math.ceil(8 / scale**2)
@@ -112,16 +137,19 @@ def render(inventor: Inventor) -> Clips:
     # Automatic exposure differs from the host's, in which the truth is shown.
     kinds = random.choices(display.CURVES, display.CURVE_SHARES, k=batch)
     curve = torch.cat([inventor.log_uniform(0.45, 2.2), torch.tensor(kinds, device=device)], 1)
-    fine = (torch.arange(TRUTH_SAMPLES * DISPLAY_PX, device=device) + 0.5) / TRUTH_SAMPLES - DISPLAY_PX / 2
-    shown = display.tone_map(shade(scene, fine, fine[:, None], guides=False), curve)
-    truth = display.to_srgb(F.avg_pool2d(shown.flatten(0, 1), TRUTH_SAMPLES)).unflatten(0, (-1, FRAMES))
+    truth = supersample(scene, curve)
+    stale = {Theme.VANISHING: haunted(scene), Theme.TICKER: replace(scene, scroll_lag=GHOST_FRAMES)}.get(theme)
+    truth = torch.cat([truth, supersample(stale, curve) if stale else truth], 2)
     padded = F.pad(planes.clamp(max=6e4).half(), (0, DISPLAY_PX - render_px) * 2)
     scales = torch.full((batch, 2), scale, device=device)
-    return Clips(padded, (truth * 255).round().byte(), jitter, scales, curve, scene.frozen)
+    return Clips(
+        padded, truth, jitter, scales, curve, scene.frozen, torch.full_like(scene.frozen, theme == Theme.TICKER)
+    )
 
 
 def record(count: int, device: str, batch: int = 4, pictures: int = 108) -> Clips:
     """`count` clips, rounded down to whole batches."""
     inventor = Inventor(device, batch, pictures)
-    parts = [render(inventor) for _ in range(count // batch)]
+    themes = random.choices(list(THEME_SHARES), list(THEME_SHARES.values()), k=count // batch)
+    parts = [render(inventor, theme) for theme in themes]
     return Clips(*(torch.cat(field) for field in zip(*parts, strict=True)))

@@ -15,12 +15,16 @@ import torch.nn.functional as F
 from torch import Tensor
 
 MEMORY = 4  # recurrent channels: one for each pixel
-CUES = 40
+CUES = 44
 CONTROLS = 21
 MAX_LIGHT = 2.5e5
 CODE_STEPS = 1023
 SAME_SURFACE_RENDER_PX = 0.25  # vectors that differ by less are interpolated, not dilated
 INNER_TAPS_FIT = 0.92  # places the fetch that stands for Catmull-Rom's two inner taps
+GUIDE_PERIODS = (8, 64)  # of depth in stops, and of motion in pixels
+DRIFT_RATE = 0.12
+DRIFT_REACH_PX = ((3, 1), (-3, -1), (-1, 3), (1, -3))
+FAINT_CONTRAST_SQUARED = 1e-3
 NARROWEST = 1.6  # such a bell still reaches the nearest sample
 UNSEEN_TONE = 0.9  # history may be no brighter than this, or than the samples around it
 
@@ -38,6 +42,21 @@ class Frame(NamedTuple):
     turn: Tensor  # the frame's number, for dithering
 
 
+class State(NamedTuple):
+    """What one frame leaves for the next."""
+
+    history: Tensor
+    memory: Tensor
+    drift: Tensor  # the running evidence of motion that the vectors leave out
+    guide: Tensor
+
+    @staticmethod
+    def empty(batch: int, height: int, width: int, device: torch.device) -> "State":
+        """The state before the first frame, for an even display size."""
+        shapes = [(3, height, width)] + [(channels, height // 2, width // 2) for channels in (MEMORY, 2, 2)]
+        return State(*(torch.zeros(batch, *shape, device=device) for shape in shapes))
+
+
 class Footprint(NamedTuple):
     """What a quad knows before it looks at history."""
 
@@ -49,10 +68,11 @@ class Footprint(NamedTuple):
     codes: Tensor
     history_grid: Tensor  # five fetches for each pixel, then one for each sample
     memory_grid: Tensor
+    drift_grid: Tensor
     lobe_weights: Tensor
     pixel_valid: Tensor
     sample_valid: Tensor
-    guide: Tensor  # log2 of the nearest surface's nearness, and its motion in display pixels
+    guide: Tensor  # the nearest surface's depth and motion, in turns of their periods
     situation: Tensor  # the cues that need no history
 
 
@@ -64,6 +84,7 @@ class Candidates(NamedTuple):
     residual: Tensor  # the samples minus history at their positions, interpolated
     edge: Tensor  # structure tensor of unit trace: xx, xy, yy
     calm: Tensor  # 1 where history and samples differ by no more than rounding
+    drift: Tensor
 
 
 def code_of(light: Tensor) -> Tensor:
@@ -161,6 +182,9 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
     pixel_nearness = rank.amax(2)
     quad_vector_px = of_highest(pixel_nearness, front) / scale[:, :, 0]
     log_nearness = (pixel_nearness.amax(2) + 1e-7).log2()
+    was_uv = (center_px + quad_vector_px) / display_px[:, :, 0]
+    reaches = [was_uv + torch.where(on_x[:, :, 0], *reach) / display_px[:, :, 0] for reach in DRIFT_REACH_PX]
+    slanted_px = 0.85 * quad_vector_px[:, :1] + 0.53 * quad_vector_px[:, 1:]
     situation = [
         0.35 * (1 + 4 * quad_vector_px.abs().sum(1, keepdim=True)).log2() - 1,
         softsign(3 * (log_nearness - (nearness[:, :, 4] + 1e-7).log2())),
@@ -176,11 +200,12 @@ def locate(frame: Frame, height: int, width: int) -> Footprint:
         tones=light / (1 + light),
         codes=code_of(light),
         history_grid=fetches.permute(0, 2, 3, 4, 1).flatten(1, 2).contiguous(),
-        memory_grid=((center_px + quad_vector_px) / display_px[:, :, 0] * 2 - 1).permute(0, 2, 3, 1).contiguous(),
+        memory_grid=(2 * was_uv - 1).permute(0, 2, 3, 1).contiguous(),
+        drift_grid=(2 * torch.cat(reaches, 2) - 1).permute(0, 2, 3, 1).contiguous(),
         lobe_weights=lobe_weights,
         pixel_valid=valid(was_px),
         sample_valid=valid(sample_was_px),
-        guide=torch.cat([rounded(log_nearness, 256), rounded(quad_vector_px, 4)], 1),
+        guide=torch.cat([log_nearness / GUIDE_PERIODS[0], slanted_px / GUIDE_PERIODS[1]], 1).remainder(1),
         situation=torch.cat(situation, 1),
     )
 
@@ -204,8 +229,10 @@ def structure(y: Tensor) -> Tensor:
     return torch.cat([xx, xy, yy], 1) / (xx + yy + 4e-4)
 
 
-def gather(where: Footprint, fetches: Tensor, memory: Tensor, guide: Tensor) -> tuple[Tensor, Candidates]:
-    """Turns the fetches of history, memory and guide into cues and candidates."""
+def gather(
+    where: Footprint, fetches: Tensor, memory: Tensor, drifts: Tensor, guide: Tensor
+) -> tuple[Tensor, Candidates]:
+    """Turns what was fetched from the previous frame's state into cues and candidates."""
     fetches = fetches.unflatten(2, (29, -1))
     center, outer = fetches[:, :, :4], fetches[:, :, 4:20].unflatten(2, (4, 4))
     lobes = (where.lobe_weights.unsqueeze(1) * (outer - center.unsqueeze(2))).sum(2)
@@ -213,38 +240,60 @@ def gather(where: Footprint, fetches: Tensor, memory: Tensor, guide: Tensor) -> 
     residual = (where.tent * residuals.unsqueeze(3)).sum(2)
 
     # No gradient flows from cues to history: dividing by contrast would make it unstable.
-    y, seen, errors = luma(where.codes), luma((center + lobes).detach()), residuals.detach()
+    y, seen, errors = luma(where.codes), (center + lobes).detach(), residuals.detach()
+    low, high = where.codes.amin(2, True), where.codes.amax(2, True)
     bilinear = (where.tent * y.unsqueeze(3)).sum(2)
-    change = ((seen - bilinear) * where.pixel_valid)[:, 0]
-    outside = (seen - seen.clamp(y.amin(2, True), y.amax(2, True))).abs() * where.pixel_valid
+    change = ((luma(seen) - bilinear) * where.pixel_valid)[:, 0]
+    outside = ((seen - seen.clamp(low, high)).abs() * where.pixel_valid).mean(1)
     error_size, mean_error = errors.abs().mean(1, keepdim=True), errors.mean(2)
-    variance = (y - y.mean(2, keepdim=True)).square().mean(2)
-    contrast = (variance + 0.5 * change.square().mean(1, keepdim=True) + 2.5e-5).sqrt()
-    sizes = [error_size[:, :, 4], error_size.mean(2), 2 * mean_error.abs().mean(1, keepdim=True), 4 * outside.mean(2)]
+    deviations = y - y.mean(2, keepdim=True)
+    variance = deviations.square().mean(2)
+    contrast = (variance + 0.5 * change.square().mean(1, keepdim=True) + 0.5 * error_size.mean(2) ** 2 + 2.5e-5).sqrt()
+    sizes = [
+        error_size[:, :, 4],
+        error_size.mean(2),
+        2 * mean_error.abs().mean(1, keepdim=True),
+        (high - low).mean(1) / 3,
+    ]
+    signed_residual = (luma(residual.detach())[:, 0] / contrast).clamp(-4, 4)
+    pull = (residual.detach() * (seen - 0.5 * (low + high))).mean(1)
     valid = where.pixel_valid.amin(2)
-    moved = where.guide - guide
+    turns = where.guide - guide
+    moved = turns - turns.round()
+    drift, lumas = (drifts.unflatten(2, (4, -1)).mean(2) - 0.5) * valid, luma(errors)
+    evidence = [
+        lumas[:, :, 4] * (y[:, :, b] - y[:, :, a]) - deviations[:, :, 4] * (lumas[:, :, b] - lumas[:, :, a])
+        for a, b in ((3, 5), (1, 7))
+    ]
+    drifting = (torch.cat(evidence, 1) / (contrast.square() + FAINT_CONTRAST_SQUARED)).clamp(-1.5, 1.5)
+    drifting = torch.where(where.mirrored, -drifting, drifting)
     cues = [
         change.abs() / contrast - 0.5,
-        change / contrast,
-        (luma(residual.detach())[:, 0] / contrast).clamp(-4, 4),
-        (torch.cat([y[:, 0, :4], y[:, 0, 5:]], 1) - y[:, :, 4]) / contrast,
+        (pull / contrast.square()).clamp(-4, 4),
+        signed_residual,
+        (torch.cat([y[:, :, tap] for tap in (0, 1, 3, 5, 7, 8)], 1) - y[:, :, 4]) / contrast,
+        12 * drift.square().sum(1, keepdim=True).sqrt() - 0.5,
+        8 * (drift * drifting).sum(1, keepdim=True),
         (torch.cat(sizes, 1) / contrast).clamp(max=4) - 0.5,
+        (2 * outside / contrast).clamp(max=4) - 0.25,
         mirror(memory[:, None], where.mirrored)[:, 0] * valid,
-        (2 * luma(mean_error) / contrast).clamp(-4, 4),
+        2 * (lumas * deviations).mean(2) / contrast.square(),
         0.5 * contrast.log2() + 2.5,
         6 * y.mean(2) - 2,
         -6 * where.lobe_weights.sum(1).mean(1, keepdim=True) - 1,
-        torch.where(valid > 0, softsign(3 * moved[:, :1]), -2),
-        3 * softsign(0.5 * moved[:, 1:].abs().sum(1, keepdim=True)) * valid,
+        torch.where(valid > 0, softsign(3 * GUIDE_PERIODS[0] * moved[:, :1]), -2),
+        3 * softsign(0.7 * GUIDE_PERIODS[1] * moved[:, 1:].abs()) * valid,
         where.situation,
     ]
     disagreement = error_size.mean(2) + change.abs().amax(1, keepdim=True) + (1 - valid) * variance.sqrt()
     calm = (2 - disagreement * (CODE_STEPS / 2.5)).clamp(0, 1)
-    return torch.cat(cues, 1), Candidates(center, lobes, residual, structure(y), calm)
+    return torch.cat(cues, 1), Candidates(
+        center, lobes, residual, structure(y), calm, torch.lerp(drift, drifting, DRIFT_RATE)
+    )
 
 
-def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame) -> tuple[Tensor, Tensor, Tensor]:
-    """Mixes the candidates as the network asks. Returns the light, the next history and the next memory."""
+def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame) -> tuple[Tensor, State]:
+    """Mixes the candidates as the network asks. Returns the picture as exposed light, and the next state."""
     renew, accept, correct, remember = controls[:, :16].unflatten(1, (4, 4)).split(1, 1)
     clip, narrow, stretch, crisp = sigmoid(controls[:, 16:20]).unsqueeze(2).split(1, 1)
     sharpen, calm = controls[:, 20:, None], found.calm.unsqueeze(2)
@@ -267,9 +316,9 @@ def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame)
     distance_px = ((where.to_pixel - nearest_step) / frame.scale[..., None, None, None]).square().sum(1, keepdim=True)
 
     code = found.center + (1 + sharpen.clamp(-1, 1)) * found.lobes
-    tone = tone_of((code + softsign(correct) * found.residual).clamp(0, 1))
-    tone = torch.minimum(tone, high.clamp(min=UNSEEN_TONE))
-    tone = torch.lerp(tone, tone.clamp(low, high), clip)
+    code = code + softsign(correct) * found.residual
+    code = torch.lerp(code, code.clamp(where.codes.amin(2, True), where.codes.amax(2, True)), clip)
+    tone = torch.minimum(tone_of(code.clamp(0, 1)), high.clamp(min=UNSEEN_TONE))
     tone = torch.lerp(tone, spatial, torch.maximum(sigmoid(renew), torch.maximum(1 - where.pixel_valid, calm)))
     tone = torch.lerp(tone, nearest, sigmoid(accept - 3.6 * distance_px) * (1 - calm))
     # The offset keeps the root's slope finite, and is far below one step of history.
@@ -278,4 +327,6 @@ def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame)
     place = places(*root.shape[2:], root.device).long()
     phase = 3242174889 * place[:, :1] + 2447445414 * place[:, 1:] + 2654435769 * frame.turn.view(-1, 1, 1, 1)
     history = rounded(root / (1 + root), CODE_STEPS, (phase & 0xFFFFFFFF) / 2**32 - 0.5)
-    return root * root, history, rounded(mirror(softsign(remember), where.mirrored)[:, 0], 127)
+    memory = rounded(mirror(softsign(remember), where.mirrored)[:, 0], 127)
+    drift = rounded((0.5 + found.drift).clamp(0, 1), 255)
+    return root * root, State(history, memory, drift, rounded(where.guide, 255))

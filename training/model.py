@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -10,25 +9,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 import filters
-from filters import CONTROLS, CUES, MEMORY, Frame
+from filters import CONTROLS, CUES, Frame, State
 
 HIDDEN = (16, 16)
-# An untrained model starts as a plain accumulator: the biases of renew, accept, correct, remember, and the quad's five.
+# An untrained model starts as a plain accumulator: the biases of renew, accept, correct, remember, then the quad's.
 FIRST_CONTROLS = (-3.0,) * 4 + (-2.0,) * 4 + (0.0,) * 8 + (-3.0, 0.0, -1.0, -1.5, 0.0)
-
-
-class State(NamedTuple):
-    """What one frame leaves for the next."""
-
-    history: Tensor
-    memory: Tensor
-    guide: Tensor
-
-    @staticmethod
-    def empty(batch: int, height: int, width: int, device: torch.device) -> "State":
-        """The state before the first frame, for an even display size."""
-        shapes = ((3, height, width), (MEMORY, height // 2, width // 2), (3, height // 2, width // 2))
-        return State(*(torch.zeros(batch, *shape, device=device) for shape in shapes))
 
 
 class Upscaler(nn.Module):
@@ -76,6 +61,6 @@ class Upscaler(nn.Module):
         fetches = F.grid_sample(state.history, where.history_grid, "bilinear", "border", False)
         memory = F.grid_sample(state.memory, where.memory_grid, "bilinear", "border", False)
         guide = F.grid_sample(state.guide, where.memory_grid, "nearest", "border", False)
-        cues, candidates = gather(where, fetches, memory, guide)
-        light, history, memory = resolve(where, candidates, self.network(cues), frame)
-        return light, State(history, memory, where.guide)
+        drifts = F.grid_sample(state.drift, where.drift_grid, "bilinear", "border", False)
+        cues, candidates = gather(where, fetches, memory, drifts, guide)
+        return resolve(where, candidates, self.network(cues), frame)

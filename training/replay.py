@@ -12,8 +12,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from filters import Frame
-from model import State, Upscaler
+from filters import Frame, State
+from model import Upscaler
 
 
 def read_exr(path: Path, channels: str) -> Tensor:
@@ -26,12 +26,16 @@ def read_frames(folder: Path) -> Iterator[Frame]:
     """The frames of a sequence whose depth is inverted, at exposure 1."""
     description = json.loads((folder / "sequence.json").read_text())
     scale = torch.tensor([description["render_size"]]) / torch.tensor(description["display_size"])
+    last_reset = 0
     for index, frame in enumerate(description["frames"]):
+        last_reset = index if frame["reset"] else last_reset
         kinds = (("color", "RGB"), ("depth", "Z"), ("motion", "RG"))
         color, depth, motion = (read_exr(folder / f"{kind}/{index:04}.exr", channels) for kind, channels in kinds)
         mask = folder / f"reactive/{index:04}.png"
-        reactive = torch.tensor(np.array(Image.open(mask).convert("L")))[None, None] / 255 if mask.exists() else 0 * depth
-        jitter, reset, turn = (torch.tensor([value]) for value in (frame["jitter"], frame["reset"], index))
+        reactive = (
+            torch.tensor(np.array(Image.open(mask).convert("L")))[None, None] / 255 if mask.exists() else 0 * depth
+        )
+        jitter, reset, turn = (torch.tensor([value]) for value in (frame["jitter"], frame["reset"], index - last_reset))
         yield Frame(color, depth, motion, reactive, jitter, scale, reset, turn)
 
 

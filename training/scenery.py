@@ -2,16 +2,27 @@
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import torch
 from torch import Tensor
 
+import filters
 import textures
 
 FRAMES = 48
 DISPLAY_PX = 128
 CUT_OUT_LAYERS = 4
 TEXEL = 2 / textures.SIZE  # in the coordinates of `grid_sample`
+
+
+class Theme(Enum):
+    """What a batch of clips is about. Players notice the last three far more than their share of any scene."""
+
+    ANYTHING = auto()
+    VANISHING = auto()  # lamps, lettering and wires that come and go
+    TICKER = auto()  # a sign that scrolls with no vectors
+    GLINTS = auto()  # still points of light, smaller than a pixel
 
 
 @dataclass
@@ -43,6 +54,7 @@ class Scene:
     overlays: list[Layer]
     brightness: Tensor  # [clip, frame]
     frozen: Tensor  # nothing changes, so the clip can be played in a loop
+    scroll_lag: int = 0  # in frames
 
 
 class Inventor:
@@ -50,12 +62,14 @@ class Inventor:
 
     def __init__(self, device: str, batch: int, pictures: int) -> None:
         self.device, self.batch = device, batch
-        kinds = (textures.COLORS, textures.CUT_OUTS, textures.SHADOWS, textures.PARTICLES, textures.DECALS, textures.SIGNS)
-        counts = (pictures, pictures // 2, pictures // 8, pictures // 4, pictures // 4, pictures // 8)
-        self.colors, self.cut_outs, self.shadows, self.particles, self.decals, self.signs = (
-            torch.from_numpy(textures.paint(kind, count, int(torch.randint(2**31, ())))).to(device)
-            for kind, count in zip(kinds, counts, strict=True)
-        )
+
+        def bank(painters: tuple[textures.Painter, ...], count: int) -> Tensor:
+            return torch.from_numpy(textures.paint(painters, count, int(torch.randint(2**31, ())))).to(device)
+
+        self.colors, self.cut_outs = bank(textures.COLORS, pictures), bank(textures.CUT_OUTS, pictures // 2)
+        self.shadows, self.particles = bank(textures.SHADOWS, pictures // 8), bank(textures.PARTICLES, pictures // 4)
+        self.decals, self.signs = bank(textures.DECALS, pictures // 3), bank((textures.sign,), pictures // 8)
+        self.sparkles = bank((textures.sparkles,), pictures // 8)
         self.time = torch.arange(-1, FRAMES, device=device) - FRAMES / 2
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
@@ -75,8 +89,9 @@ class Inventor:
         return bank[torch.randint(len(bank), (self.batch,), device=self.device)] / 255
 
     def blinking(self, clips: Tensor) -> Tensor:
-        """[clip, frame]: on and off every few frames in `clips`, and always on in the others."""
-        return 1 - clips * (self.time[1:] / self.uniform(7, 20) + self.uniform(0, 2)).floor().remainder(2)
+        """[clip, frame]: off for a few frames now and then in `clips`, and always on in the others."""
+        on, off = self.log_uniform(8, 28), self.uniform(5, 8)
+        return 1 - clips * ((self.time[1:] + self.uniform(0, 40)).remainder(on + off) > on)
 
     def path(self, low: float, high: float) -> Tensor:
         """A smooth course of [x, y, roll, zoom] over time, at `low` to `high` display pixels a frame."""
@@ -112,18 +127,21 @@ class Inventor:
 
     def overlay(self, to_texture: Tensor, alpha: Tensor, light: Tensor, shown: Tensor, reactive: Tensor) -> Layer:
         """A layer of one colour that writes no depth or motion."""
-        color = light * self.uniform(0.3, 1, 3, 1, 1)
+        color = light * self.uniform(0.05, 1, 3, 1, 1) ** self.uniform(0, 2.5, 1, 1, 1)
         return Layer(to_texture, torch.cat([color.expand(-1, -1, *alpha.shape[2:]), alpha], 1), shown, reactive)
 
-    def invent(self) -> Scene:
+    def invent(self, theme: Theme) -> Scene:
         """A batch of scenes."""
-        moving = self.chance(0.76)
-        alive = torch.maximum(moving, self.chance(0.7))
+        vanishing, ticker, glints = (float(theme == kind) for kind in (Theme.VANISHING, Theme.TICKER, Theme.GLINTS))
+        moving = self.chance(0.82 - 0.47 * (vanishing + ticker) - 0.82 * glints)
+        alive = torch.maximum(moving, self.chance(0.6 + 0.4 * (vanishing + ticker) - 0.6 * glints))
         crawl = torch.where(self.chance(0.1) > 0, 0.05, 1)
         pace, masks = (moving * crawl)[..., None], self.chance(0.6)
         pan, travel = self.path(1, 28) * pace * self.chance(0.9, 1, 1), self.path(1, 16) * pace
         exposure, planes, always = self.log_uniform(0.3, 2.2, 1, 1, 1), [], self.blinking(0 * alive)
-        crowd = torch.where(self.chance(0.2) > 0, 2.0, 0.0)  # some clips show the back plane almost alone
+        crowd = torch.where(
+            self.chance(0.15 if theme == Theme.ANYTHING else 0.7) > 0, 2.0, 0.0
+        )  # some clips show the back plane almost alone
         nearness, tilt, own, own_path = (torch.zeros((), device=self.device) for _ in range(4))
         for k in range(1 + CUT_OUT_LAYERS):
             # An attached plane lies just before the last one, like a part of one object.
@@ -134,32 +152,49 @@ class Inventor:
             own = torch.where(attached[..., None], own, self.chance(0.2 if k else 0, 1, 1) * alive[..., None])
             own_path = torch.where(attached[..., None], own_path, self.path(0.2, 10))
             path = torch.lerp(pan + travel * nearness[..., None], own_path, own)
-            scrolls = (self.uniform(0, 1) < 0.16 - 0.11 * moving) * alive
-            is_sign = (scrolls * self.chance(0.5))[..., None, None] > 0
+            is_ticker = ticker * (k == 0)
+            scrolls = self.chance(0.05 + is_ticker) * alive
+            is_sign = (scrolls * self.chance(0.3 + is_ticker))[..., None, None] > 0
             color = self.surface(torch.where(is_sign, self.pick(self.signs), self.pick(self.colors)), exposure)
+            if is_ticker:
+                # Most signs shine.
+                color = color * torch.where(
+                    color > color.mean((2, 3), keepdim=True), self.log_uniform(1, 6, 1, 1, 1), 1
+                )
+            if k == 0:
+                # Against a plain ground, every ghost and flicker shows.
+                plain = self.chance(0.35 * vanishing + 0.6 * glints, 1, 1, 1)
+                color = torch.lerp(
+                    color, color.mean((2, 3), keepdim=True), plain * self.uniform(0.8, 1.2, 1, 1, 1).clamp(max=1)
+                )
             layer = Layer(
-                self.place(path, self.log_uniform(0.5, 4.5), tilt),
+                self.place(path, self.log_uniform(0.6, 2.2) if is_ticker else self.log_uniform(0.5, 4.5), tilt),
                 torch.cat([color, self.pick(self.cut_outs)], 1),
-                self.blinking(self.chance(0.04 if k else 0) * alive),
-                scrolls * masks * self.chance(0.4) * self.uniform(0.2, 0.9),
+                self.blinking(self.chance(0.01 + 0.25 * vanishing if k else 0) * alive),
+                scrolls * masks * self.chance(0.4 - 0.3 * ticker) * self.uniform(0.2, 0.9),
             )
             outline = self.uniform(-1.2, 1) + crowd + 9 * self.chance(0.25)
-            scroll = scrolls * self.log_uniform(0.5, 8) * self.uniform(-1, 1, 2) * TEXEL
+            scroll = scrolls * self.log_uniform(1, 7) * self.uniform(-1, 1, 2) * TEXEL
             planes.append(Plane(layer, nearness * (1 if k else self.chance(0.85)), outline, scroll))  # 0 is the sky
             if k == 0:
                 drift = self.path(0.2, 8) * self.chance(0.5, 1, 1) * alive[..., None]
                 light = 1 - self.pick(self.shadows) * self.uniform(0.3, 0.8, 1, 1, 1) * self.chance(0.3, 1, 1, 1)
                 shadow = Layer(self.place(path + drift, self.log_uniform(0.15, 0.8), tilt), light, always, 0 * alive)
                 # Lamps, neon and glints: they follow the back plane, and may switch on and off.
-                has_decal = (self.uniform(0, 1) < 0.6 - 0.42 * moving)[..., None, None]
-                glare = self.log_uniform(1, 300, 1, 1, 1) ** self.chance(0.25, 1, 1, 1)
+                has_decal = self.chance(0.15 * (1 - ticker) + vanishing + glints, 1, 1, 1)
+                glare = self.log_uniform(1, 300, 1, 1, 1) ** self.chance(0.15 + 0.6 * glints, 1, 1, 1)
                 decal = self.overlay(
-                    self.place(path, self.log_uniform(0.5, 2.5), tilt),
-                    (2 * self.pick(self.decals) - 1).clamp(0, 1) * has_decal,
-                    self.log_uniform(0.05, 8, 1, 1, 1) * glare,
-                    self.blinking(self.chance(0.75) * alive),
+                    self.place(path, self.log_uniform(0.5, 1.5) if vanishing else self.log_uniform(0.9, 3.2), tilt),
+                    (8 * self.pick(self.sparkles if glints else self.decals) - 4).clamp(0, 1) * has_decal,
+                    (self.log_uniform(0.005, 8, 1, 1, 1) + 2 * glints) * glare,
+                    self.blinking(self.chance(0.1 + vanishing) * alive),
                     0 * alive,
                 )
+                # Some differ from their ground in hue alone.
+                ground, ink = (
+                    filters.luma(image.mean((2, 3), keepdim=True).sqrt()) for image in (color, decal.texture)
+                )
+                decal.texture[:, :3] *= (ground / ink) ** (2 * self.chance(0.4 * vanishing, 1, 1, 1))
         particles = [
             self.overlay(
                 self.place(pan + self.path(1, 20), self.log_uniform(0.6, 2), self.uniform(-0.3, 0.3, 2)),

@@ -145,17 +145,24 @@ def smoke(rng: Generator) -> np.ndarray:
     return 110 * (noise(rng, 2.2) - 0.7)
 
 
+def bulbs(rng: Generator) -> np.ndarray:
+    """A mask of small discs."""
+    mask = blank()
+    for point in rng.integers(0, SIZE, (rng.integers(150, 900), 2)).tolist():
+        cv2.circle(mask, point, int(rng.integers(1, 4)), 255, -1, cv2.LINE_AA)
+    return mask
+
+
 def sparkles(rng: Generator) -> np.ndarray:
     """A mask of points of one or two texels."""
     mask = blank()
-    y, x = rng.integers(0, SIZE, (2, rng.integers(30, 400)))
+    y, x = rng.integers(0, SIZE, (2, rng.integers(100, 900)))
     mask[y, x] = 255
     return cv2.dilate(mask, np.ones((rng.integers(1, 3),) * 2, np.uint8))
 
 
 COLORS = (rock, rock, grass, clouds, clouds, dead_leaves, tiles, tiles, sign)
-SIGNS = (sign,)
-DECALS = (lettering, lettering, wires, fence, specks, ragged, sparkles, sparkles)
+DECALS = (lettering, lettering, wires, wires, fence, bulbs, bulbs, ragged)
 CUT_OUTS = (solid, solid, foliage, foliage, ragged, fence, fence, wires)
 SHADOWS = (foliage, ragged, wires)
 PARTICLES = (specks, specks, specks, smoke)

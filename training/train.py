@@ -15,11 +15,15 @@ from torch import Tensor
 import clips as studio
 import display
 from clips import Clips
-from model import State, Upscaler
+from filters import State
+from model import Upscaler
 from scenery import DISPLAY_PX, FRAMES
 
 UNROLL = 8
 PLAYLIST_STEPS = 6000
+UNSEEN_GHOST = 0.015  # a ghost fainter than this costs nothing more
+UNSEEN_SMEAR = 0.1  # the blur of upscaling one frame alone looks like this much of a ghost
+STEPS_BETWEEN_SAVES = 1000
 FROZEN_LOOPS = 3  # so that the model meets history far older than a clip
 
 
@@ -27,23 +31,29 @@ FROZEN_LOOPS = 3  # so that the model meets history far older than a clip
 class Recipe:
     """How to train."""
 
-    batch: int = 16
-    rate: float = 0.03
-    flicker_weight: float = 0.4
-    pulse_weight: float = 0.02
+    batch: int = 32
+    rate: float = 0.02
+    flicker_weight: float = 0.5
+    pulse_weight: float = 0.05
+    ghost_weight: float = 3.0
+    smear_weight: float = 0.1
 
 
-def frame_loss(light: Tensor, truth: Tensor, curve: Tensor, last: Tensor, reset: Tensor) -> tuple[Tensor, Tensor]:
-    """The RMS of error, of flicker and of pulsing, and what the next frame's call takes as `last`.
+def frame_loss(light: Tensor, truths: Tensor, curve: Tensor, last: Tensor, reset: Tensor) -> tuple[Tensor, Tensor]:
+    """Each clip's RMS error, flicker and pulsing, and its ghost in two measures; and what the next frame's call takes as `last`.
 
     Pulsing is change in highlights where the truth is steady: a tone curve hides it, but bloom does not.
+    The ghost is the share of a vanished thing, or of a sign's earlier place, that is still in the picture.
     """
+    truth, haunted = truths.split(3, 1)
     error = display.to_srgb(display.tone_map(light, curve)) - truth
     now = torch.cat([error, (1 + light / 4).log2(), truth], 1)
     flicker, glow, change = ((now - last) * ~reset.view(-1, 1, 1, 1)).split(3, 1)
-    pulse = glow * (change.abs() < 0.002)
-    squares = torch.stack([part.square().mean((1, 2, 3)) for part in (error, flicker, pulse)])
-    return (squares + 1e-5).sqrt().mean(1), now
+    pulse, thing = glow * (change.abs() < 0.002), haunted - truth
+    pairs = ((error, error), (flicker, flicker), (pulse, pulse), (error, thing), (thing, thing))
+    *squares, left, whole = ((a * b).mean((1, 2, 3)) for a, b in pairs)
+    ghosts = ((left / (whole + 1e-4) - unseen).relu() for unseen in (UNSEEN_GHOST, UNSEEN_SMEAR))
+    return torch.stack([*((square + 1e-5).sqrt() for square in squares), *ghosts], 1), now
 
 
 def orthogonalize(matrix: Tensor) -> Tensor:
@@ -77,8 +87,12 @@ class Trainer:
         self.model, self.clips, self.recipe = model.to(device), clips, recipe
         self.playlist = playlist(clips.frozen.tolist(), recipe.batch).to(device)
         self.steps = torch.zeros(1, dtype=torch.long, device=device)
-        self.rate, self.mean_losses = torch.zeros((), device=device), torch.zeros(3, device=device)
-        self.weights = torch.tensor([1, recipe.flicker_weight, recipe.pulse_weight], device=device)
+        self.rate, self.mean_losses = torch.zeros((), device=device), torch.zeros(5, device=device)
+        usual = torch.tensor([1, recipe.flicker_weight, recipe.pulse_weight, recipe.ghost_weight, 0], device=device)
+        # Smearing a sign would lessen its flicker.
+        self.weights = torch.where(
+            clips.ticker[:, None], torch.tensor([1, 0, 0, 0, recipe.smear_weight], device=device), usual
+        )
         self.state = State.empty(recipe.batch, DISPLAY_PX, DISPLAY_PX, device)
         self.last = self.state.history.repeat(1, 3, 1, 1)
         self.momenta = [torch.zeros_like(layer) for layer in model.layers]
@@ -88,15 +102,15 @@ class Trainer:
         """One update, with no work on the host, so that a CUDA graph can hold it."""
         clip, first, fresh = self.playlist[self.steps % PLAYLIST_STEPS][0]
         # Inputs that always want gradients spare a second compilation for the first frame.
-        history, memory, last = (x.detach().requires_grad_() for x in (*self.state[:2], self.last))
-        state, losses, curve = State(history, memory, self.state.guide), 0 * self.weights, self.clips.curve[clip]
+        *learned, last = (x.detach().requires_grad_() for x in (*self.state[:2], self.last))
+        state, losses, curve = State(*learned, *self.state[2:]), 0 * self.weights[clip], self.clips.curve[clip]
         for k in range(UNROLL):
             frame, truth = self.clips.at(clip, first + k, fresh > k)
             light, state = self.model(frame, state)
             loss, last = self.frame_loss(light, truth, curve, last, frame.reset)
             losses = losses + loss / UNROLL
         layers = list(self.model.layers)
-        gradients = torch.autograd.grad(losses @ self.weights, layers)
+        gradients = torch.autograd.grad((losses * self.weights[clip]).sum(1).mean(), layers)
         with torch.no_grad():
             # A rare clip's gradient is huge or not finite; it must not set the direction for dozens of steps.
             gradients = tuple(gradient.nan_to_num(0, 0, 0) for gradient in gradients)
@@ -106,7 +120,7 @@ class Trainer:
                 layer.sub_(self.rate * (orthogonalize((shrink * gradient).lerp(momentum, 0.92)) + 0.02 * layer))
             for kept, new in zip((*self.state, self.last), (*state, last), strict=True):
                 kept.copy_(new)
-            self.mean_losses.lerp_(losses, 0.002)
+            self.mean_losses.lerp_(losses.mean(0), 0.002)
             self.steps += 1
 
     def as_graph(self) -> Callable[[], None]:
@@ -126,8 +140,8 @@ class Trainer:
         self.rate.fill_(self.recipe.rate * min(0.05 + progress / 0.02, 1 - progress))
 
 
-def train(trainer: Trainer, seconds: float) -> None:
-    """Trains for a time."""
+def train(trainer: Trainer, seconds: float, out: Path) -> None:
+    """Trains for a time, and keeps `out` up to date, so that a run that is cut short is not lost."""
     step = trainer.step
     if trainer.steps.is_cuda:
         torch.backends.cuda.matmul.allow_tf32 = True
@@ -139,7 +153,9 @@ def train(trainer: Trainer, seconds: float) -> None:
     while (progress := (time.monotonic() - start) / seconds) < 1:
         trainer.set_progress(progress)
         step()
-        trainer.steps.item()  # keeps the host from running ahead of the clock
+        if trainer.steps.item() % STEPS_BETWEEN_SAVES == 0:
+            trainer.model.save(out)
+    trainer.model.save(out)
 
 
 def main() -> None:
@@ -148,7 +164,7 @@ def main() -> None:
     parser.add_argument("-o", "--out", type=Path, required=True, help="a safetensors file")
     parser.add_argument("--resume", type=Path, help="weights to go on from")
     parser.add_argument("--seconds", type=float, default=300)
-    parser.add_argument("--clips", type=int, default=1280, help="each takes 27 MB of the GPU's memory at the peak")
+    parser.add_argument("--clips", type=int, default=1280, help="each takes 32 MB of the GPU's memory at the peak")
     parser.add_argument("--batch", type=int, default=Recipe.batch)
     parser.add_argument("--rate", type=float, default=Recipe.rate)
     parser.add_argument("--seed", type=int, default=0)
@@ -160,9 +176,8 @@ def main() -> None:
     model = Upscaler.load(args.resume) if args.resume else Upscaler()
     clips = studio.record(args.clips, "cuda" if torch.cuda.is_available() else "cpu")
     trainer = Trainer(model, clips, Recipe(args.batch, args.rate))
-    train(trainer, args.seconds)
-    model.save(args.out)
-    error, flicker, pulse = trainer.mean_losses.tolist()
+    train(trainer, args.seconds, args.out)
+    error, flicker, pulse, *_ = trainer.mean_losses.tolist()
     print(f"{trainer.steps.item()} steps: error {error:.5f}, flicker {flicker:.5f}, pulse {pulse:.5f}")
 
 

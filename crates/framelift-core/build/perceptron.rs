@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use safetensors::{Dtype, SafeTensors};
 
-/// `fn network(inputs) -> outputs`, over arrays of `vec4<real>`, from matrices `layers.N` whose last column is the bias.
+/// `fn network(inputs, one) -> outputs`, over arrays of `vec4<real>`, from matrices `layers.N` whose last column is the bias.
+/// `one` is 1, but not a constant: a bias costs one instruction as a product, and three as a second literal.
 pub fn to_wgsl(file: &[u8]) -> Result<String> {
     let tensors = SafeTensors::deserialize(file)?;
     let (mut body, mut vectors) = (String::new(), Vec::new());
@@ -26,7 +27,7 @@ pub fn to_wgsl(file: &[u8]) -> Result<String> {
                 format!("vec4<real>({:?})", (0..4).map(|lane| weight(first + lane, column(lane))).format(", "))
             };
             let sum = format!("sum{layer}_{first}");
-            body += &format!("    var {sum} = {};\n", vector(&|_| inputs));
+            body += &format!("    var {sum} = one * {};\n", vector(&|_| inputs));
             for input in 0..inputs {
                 // Pairs of inputs, straight and swapped: NVIDIA multiplies a broadcast half float at half the rate.
                 let swizzle = ["xyxy", "yxyx", "zwzw", "wzwz"][input % 4];
@@ -39,6 +40,6 @@ pub fn to_wgsl(file: &[u8]) -> Result<String> {
     }
     let (last, inputs, outputs) = (tensors.len(), vectors[0], vectors[tensors.len()]);
     Ok(format!(
-        "fn network(x0: array<vec4<real>, {inputs}>) -> array<vec4<real>, {outputs}> {{\n{body}    return x{last};\n}}\n"
+        "fn network(x0: array<vec4<real>, {inputs}>, one: real) -> array<vec4<real>, {outputs}> {{\n{body}    return x{last};\n}}\n"
     ))
 }

@@ -23,10 +23,8 @@ var image: texture_2d<f32>;
 var<storage> exposure: ExposureState;
 var<storage, read_write> next_exposure: ExposureState;
 
-// The geometric mean of exposed light that the network was trained around.
-const KEY = 0.16;
-// Black bars and night skies count as this share of the typical brightness, lest they pull the mean far down.
-const FLOOR = 1.0 / 32.0;
+// The typical exposed light that the network was trained around.
+const KEY = 0.32;
 // A steady scene keeps exactly its exposure, though jitter moves the samples.
 const SLACK = 1.15;
 const LIMIT = 1e12;
@@ -50,9 +48,11 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         let first = 4u * thread;
         let samples = vec4(brightness(first), brightness(first + 1u), brightness(first + 2u), brightness(first + 3u));
         let root = group_mean(thread, dot(sqrt(samples), vec4(0.25)));
-        let logs = log2(max(samples, vec4(max(FLOOR * root * root, 1.0 / LIMIT))));
-        let mean = exp2(group_mean(thread, dot(logs, vec4(0.25))));
-        wanted = select(0.0, KEY / mean, root > 0.0);
+        // A geometric mean in which black bars and night skies hardly count, and the sun no more than the rest.
+        let weights = samples / max(samples + root * root, vec4(1.0 / LIMIT));
+        let logs = group_mean(thread, dot(weights, log2(max(samples, vec4(1.0 / LIMIT)))));
+        let total = group_mean(thread, dot(weights, vec4(1.0)));
+        wanted = select(0.0, KEY / exp2(logs / total), total > 0.0);
         if constants.reset == 0u {
             wanted = clamp(last, wanted / SLACK, wanted * SLACK);
         }

@@ -130,6 +130,21 @@ impl<I: HostImage> UpscaleFrame<I> {
         Ok(())
     }
 
+    /// Imports the images that the spatial model does not read, so that they too leave in the state that the host asks.
+    pub(super) fn import_unread(&self, imports: &mut Imports<I>) -> Result<()> {
+        let exposure = if let Exposure::Image(image) = &self.exposure { Some(image) } else { None };
+        let images = [
+            ("depth", self.depth.as_ref(), FormatSet::DEPTH),
+            ("motion", self.motion.as_ref(), FormatSet::MOTION),
+            ("reactive", self.reactive.as_ref(), FormatSet::SCALAR),
+            ("transparency", self.transparency.as_ref(), FormatSet::SCALAR),
+            ("exposure", exposure, FormatSet::SCALAR),
+        ];
+        images.into_iter().try_for_each(|(field, image, formats)| {
+            image.map_or(Ok(()), |image| imports.input(field, image, formats).map(drop))
+        })
+    }
+
     /// Checks what every model reads: the colour and the jitter.
     pub(super) fn import_color(&self, options: &UpscaleOptions, imports: &mut Imports<I>) -> Result<(View, Sizes)> {
         if !self.jitter.iter().all(|shift| shift.abs() <= MAX_JITTER_PX) {

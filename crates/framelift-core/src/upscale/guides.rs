@@ -1,6 +1,6 @@
 //! Checks a frame's depth, motion and camera, and describes them as `guides.wgsl` takes them.
 
-use glam::{DMat4, DVec3, Vec2};
+use glam::{DMat4, DVec3, IVec2, Vec2};
 
 use super::UpscaleFrame;
 use crate::shaders::upscale_guides::Guides;
@@ -17,7 +17,6 @@ pub struct Earlier {
 /// As in `guides.wgsl`.
 enum CameraUse {
     Unused,
-    ForSky,
     ForUnwritten,
     ForAll,
 }
@@ -79,18 +78,18 @@ impl BoundGuides {
         let camera_use = match frame {
             UpscaleFrame { camera: None, .. } => CameraUse::Unused,
             UpscaleFrame { motion: None, .. } => CameraUse::ForAll,
-            UpscaleFrame { unwritten_motion: None, .. } => CameraUse::ForSky,
             _ => CameraUse::ForUnwritten,
         };
         let constants = Guides {
             to_previous: to_previous.as_mat4().to_cols_array_2d(),
             depth_origin: depth.rect.origin(),
             motion_origin: motion.rect.origin(),
-            motion_last: motion.rect.size.to_i32().map(|side| side - 1),
-            motion_density: (Vec2::from(motion.rect.size.to_f32()) / render).into(),
+            // Rounded down, so that the last pixel stays inside.
+            motion_density: ((IVec2::from(motion.rect.size.to_i32()) << 16i32) / IVec2::from(sizes.render.to_i32()))
+                .into(),
             motion_scale: frame.motion_scale,
             motion_offset: if frame.motion_has_jitter { (jitter - before.jitter_uv * render).into() } else { [0.0; 2] },
-            unwritten_motion: frame.unwritten_motion.unwrap_or_default(),
+            unwritten_motion: frame.unwritten_motion.unwrap_or([f32::MAX; 2]),
             to_nearness: range.to_nearness(),
             jitter: frame.jitter,
             camera_use: camera_use as u32,

@@ -8,9 +8,8 @@ struct Guides {
     to_previous: mat4x4f,
     depth_origin: vec2i,
     motion_origin: vec2i,
-    motion_last: vec2i,
-    // Motion texels in a render pixel.
-    motion_density: vec2f,
+    // Motion texels in a render pixel, in 65536ths.
+    motion_density: vec2i,
     motion_scale: vec2f,
     motion_offset: vec2f,
     unwritten_motion: vec2f,
@@ -20,9 +19,8 @@ struct Guides {
 }
 
 const CAMERA_UNUSED = 0u;
-const CAMERA_FOR_SKY = 1u;
-const CAMERA_FOR_UNWRITTEN = 2u;
-const CAMERA_FOR_ALL = 3u;
+const CAMERA_FOR_UNWRITTEN = 1u;
+const CAMERA_FOR_ALL = 2u;
 
 // Far off any screen, yet within a half float.
 const MAX_MOTION_PX = 30000.0;
@@ -53,7 +51,7 @@ fn camera_motion(pixel: vec2i, stored_depth: f32) -> vec2f {
 
 // Stored motion and depth.
 fn load_guides(pixel: vec2i) -> vec3f {
-    let texel = min(vec2i((vec2f(pixel) + 0.5) * guides.motion_density), guides.motion_last);
+    let texel = (pixel * guides.motion_density + (guides.motion_density >> vec2(1u))) >> vec2(16u);
     let stored_motion = textureLoad(motion, guides.motion_origin + texel, 0).xy;
     return vec3(stored_motion, textureLoad(depth, guides.depth_origin + packed(pixel), 0).r);
 }
@@ -61,13 +59,12 @@ fn load_guides(pixel: vec2i) -> vec3f {
 fn decode_guides(pixel: vec2i, stored: vec3f) -> Surface {
     let stored_depth = within(stored.z, 1.0);
     let nearness = stored_depth * guides.to_nearness.x + guides.to_nearness.y;
-    let finite = finite2(stored.xy);
-    var vector = finite * guides.motion_scale + guides.motion_offset;
-    let unwritten = any(bitcast<vec2u>(stored.xy) != bitcast<vec2u>(finite))
-        | ((nearness == 0.0) & all(finite == vec2(0.0)))
-        | ((guides.camera_use == CAMERA_FOR_UNWRITTEN) & all(finite == guides.unwritten_motion))
-        | (guides.camera_use == CAMERA_FOR_ALL);
-    if unwritten & (guides.camera_use != CAMERA_UNUSED) {
+    // NaN and infinity have the largest bits, apart from the sign.
+    let size_bits = max(bitcast<u32>(stored.x) & 0x7fffffffu, bitcast<u32>(stored.y) & 0x7fffffffu);
+    let broken = size_bits >= INFINITY_BITS;
+    var vector = select(stored.xy * guides.motion_scale + guides.motion_offset, vec2(0.0), broken);
+    let unwritten = broken | all(stored.xy == guides.unwritten_motion) | ((size_bits == 0u) & (nearness == 0.0));
+    if (guides.camera_use == CAMERA_FOR_ALL) | ((guides.camera_use != CAMERA_UNUSED) & unwritten) {
         vector = camera_motion(pixel, stored_depth);
     }
     return Surface(nearness, clamp(vector, vec2(-MAX_MOTION_PX), vec2(MAX_MOTION_PX)));

@@ -7,6 +7,7 @@ mod frame;
 mod guides;
 mod options;
 mod picture;
+mod reactive;
 mod setup;
 mod sharpen;
 mod switches;
@@ -17,6 +18,7 @@ pub use check::{CheckFrame, CheckState, Correction, Finding, InputChecker, Unit}
 pub use cuts::{CameraCut, CameraCutLimits, Presence, PresenceWatch};
 pub use frame::{Checkerboard, Exposure, UpscaleDebugView, UpscaleFrame};
 pub use options::{UpscaleModel, UpscaleOptions};
+pub use reactive::{ReactiveFrame, ReactiveMask, ReactiveOptions};
 pub use setup::{Preset, jitter, jitter_period, jittered_projection, mip_bias, render_size};
 pub use sharpen::{SharpenFrame, SharpenOptions, Sharpener};
 pub use temporal::UpscaleState;

@@ -1,6 +1,7 @@
 // Enlarges one frame with a kernel that is sharp across edges and long along them. One thread per display pixel.
 // Steered by the structure tensor, after Takeda et al., "Kernel Regression for Image Processing", 2007.
 // It filters the square root of light, which is close to perceptual and the same at any exposure.
+// Alpha goes the same way, or it would cover more than the colour does.
 
 #include "upscale/picture.wgsl"
 
@@ -35,7 +36,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local
     for (var y = i32(local.y); y < tile_size.y; y += GROUP_SIDE) {
         for (var x = i32(local.x); x < tile_size.x; x += GROUP_SIDE) {
             let texel = load_color(vec2i(floor(first_position)) - 1 + vec2(x, y));
-            tile[y * TILE_SIDE + x] = vec4(sqrt(texel.rgb), texel.a);
+            tile[y * TILE_SIDE + x] = sqrt(texel);
         }
     }
     workgroupBarrier();
@@ -78,5 +79,5 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local
     let low = min(min(taps[5], taps[6]), min(taps[9], taps[10]));
     let high = max(max(taps[5], taps[6]), max(taps[9], taps[10]));
     let result = clamp(sum / total, low, high);
-    store_output(first_pixel + vec2i(local.xy), result.rgb * result.rgb, result.a);
+    store_output(first_pixel + vec2i(local.xy), result.rgb * result.rgb, result.a * result.a);
 }

@@ -51,7 +51,7 @@ impl Temporal {
             exposure: ExposurePass::new(options.switches(), plan)?,
             pipeline: plan.pipeline_with(&[history_format, written], options.switches().bits())?,
             history: plan.ping_pong("history", history_format, Size::new(2 * quads.width, 2 * quads.height)),
-            guide: plan.ping_pong("guide", Format::R32Uint, quads),
+            guide: plan.ping_pong("guide", Format::Rgba8Unorm, quads),
             memory: plan.ping_pong("memory", Format::Rgba8Snorm, quads),
         })
     }
@@ -66,6 +66,8 @@ impl Temporal {
         recording: &mut Recording,
     ) -> Result<()> {
         let reset = frame.reset || state.earlier.is_none();
+        // What follows a reset does not depend on what came before, dither included.
+        let turn = if reset { 0 } else { state.turn };
         let guides =
             BoundGuides::new(frame, sizes, self.options.depth, state.earlier.get_or_insert_default(), imports)?;
         let mut mask = |field, image: &Option<I>| match image {
@@ -76,10 +78,10 @@ impl Temporal {
             None => Ok(color),
         };
         let (reactive, transparency) = (mask("reactive", &frame.reactive)?, mask("transparency", &frame.transparency)?);
-        let exposure = self.exposure.record(frame, color.into(), (state.turn, reset), imports, recording)?;
+        let exposure = self.exposure.record(frame, color.into(), (turn, reset), imports, recording)?;
 
         let (render, display) = (Vec2::from(sizes.render.to_f32()), Vec2::from(sizes.display.to_f32()));
-        let (quads, turn) = (sizes.display.div_ceil(2), state.turn);
+        let quads = sizes.display.div_ceil(2);
         let (group, tile_size) = fit_tile(render / display);
         let constants = Constants {
             render_size: sizes.render.to_i32(),
@@ -97,9 +99,11 @@ impl Temporal {
             display_center: (0.5 * display).into(),
             history_reach: if reset { [-1.0; 2] } else { (0.5 * display).into() },
             group_rows: group.height,
-            inverse_tile_width: tile_size.x.recip(),
+            inverse_tile_width: (65536.0 / tile_size.x).ceil() as i32,
             inverse_pre_exposure: frame.pre_exposure.recip(),
             turn,
+            one: 1.0,
+            zero: 0,
             checkerboard_parity: (frame.checkerboard == Some(Checkerboard::Odd)).into(),
             debug_view: frame.debug_view.map_or(0, |view| view as u32 + 1),
         };

@@ -5,6 +5,8 @@
 #include "upscale/temporal/frame.wgsl"
 #include "upscale/temporal/tile.wgsl"
 #include "upscale/temporal/reproject.wgsl"
+#include "upscale/temporal/samples.wgsl"
+#include "upscale/temporal/drift.wgsl"
 #include "upscale/temporal/cues.wgsl"
 #include "upscale/temporal/network.wgsl"
 #include "upscale/temporal/spatial.wgsl"
@@ -20,17 +22,19 @@ fn main(
     read_exposure();
     let tile = place_tile(group.xy);
     let quad = place_quad(tile, group.xy, local.xy);
-    let masks = load_masks(quad);
     fill_tile(tile, thread);
     workgroupBarrier();
     if (local.y >= constants.group_rows) | any(2 * quad.place >= picture.display_size) {
         return;
     }
 
+    let masks = load_masks(quad);
     let past = reproject(quad);
-    let seen = gather(quad, past, masks);
-    let controls = network(seen.cues);
-    store_quad(quad, seen, blend(quad, past, read_controls(quad, past, seen, masks.x, controls)));
-    textureStore(next_guide, quad.place, vec4(seen.guide));
+    let samples = load_tones(quad);
+    let seen = gather(quad, past, samples, masks);
+    let controls = network(seen.cues, real(constants.one));
+    let reloaded = reload_tones(quad, samples, controls[5].x);
+    store_quad(quad, seen, blend(quad, past, reloaded, read_controls(quad, past, seen, masks.x, controls)));
+    textureStore(next_guide, quad.place, vec4(saturate(0.5 + seen.drift), fract(seen.guide)));
     textureStore(next_memory, quad.place, vec4f(mirror(softsign4(controls[3]), quad)));
 }

@@ -73,8 +73,8 @@ impl Effect for Upscaler {
         recording: &mut Recording,
     ) -> Result<()> {
         let options = &self.options;
-        let (color, sizes) = frame.import_color(options, imports)?;
         frame.check_against(options)?;
+        let (color, sizes) = frame.import_color(options, imports)?;
         let target = self.output.target("output", &frame.output, imports)?;
         target.host.sized("output", &[("display size", sizes.display)])?;
 
@@ -82,6 +82,7 @@ impl Effect for Upscaler {
         match &self.model {
             Model::Temporal(temporal) => temporal.record(state, frame, (color, sizes), written, imports, recording)?,
             Model::Spatial(pipeline) => {
+                frame.import_unread(imports)?;
                 let (render, display) = (sizes.render.to_f32(), sizes.display.to_f32());
                 let pass = spatial::Pass {
                     picture: picture(color.into(), written),

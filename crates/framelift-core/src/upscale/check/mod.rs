@@ -57,7 +57,7 @@ bitflags::bitflags! {
 /// One frame to check, where `I` is the back end's image.
 #[derive(Clone, Debug)]
 pub struct CheckFrame<I> {
-    /// The frame as the upscaler gets it. Its output is not touched.
+    /// The frame as the upscaler gets it. Only colour, depth and motion are touched, and change their state.
     pub frame: UpscaleFrame<I>,
     /// The vertical field of view that the host believes its camera has.
     pub fov_y_rad: Option<f32>,

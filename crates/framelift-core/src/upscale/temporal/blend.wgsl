@@ -1,7 +1,7 @@
 // Mixes history and samples as the network asks. A vector holds the four pixels.
 
-// History may be no brighter than this tone, or than the samples around it: a cubic's overshoot must not bloom.
-const UNSEEN_TONE = 0.9;
+// History may be no brighter than this code, 9 times white, or than the samples around it: a cubic's overshoot must not bloom.
+const UNSEEN_CODE = 0.75;
 // Past this, the reactive mask is an order rather than a cue.
 const REACTIVE_ORDER = 0.9;
 
@@ -11,7 +11,7 @@ struct Mix {
     lobe_gain: real,
     correct: vec4<real>,
     // How far history moves into the samples' range, towards the spatial estimate, and towards the nearest sample.
-    clip: f32,
+    clip: real,
     renew: vec4f,
     accept: vec4f,
     // Whether the first column's and the first row's nearest sample is the one before the centre.
@@ -45,68 +45,62 @@ fn read_controls(quad: Quad, past: Past, seen: Seen, reactive: f32, controls: ar
     asked.weights = spatial_weights(quad, seen.edge, real(shared_gates.y), real(shared_gates.z), real(crisp));
     asked.lobe_gain = 1.0 + clamp(controls[5].x, -1.0, 1.0);
     asked.correct = softsign4(controls[2]);
-    asked.clip = shared_gates.x;
+    asked.clip = real(shared_gates.x);
     asked.renew = max(sigmoid(controls[0]), vec4f(max(1.0 - past.valid, vec4(real(least_renewal)))));
     asked.accept = sigmoid(controls[1] - 3.6 * (squares.xzxz + squares.yyww)) * (1.0 - calm);
     asked.nearest_is_back = back;
     return asked;
 }
 
-// `samples` holds rows of three, as tones.
-fn blend_tones(remembered: vec4f, samples: mat3x3f, asked: Mix) -> Estimate {
-    let spatial = estimate(samples[0], samples[1], samples[2], asked.weights);
+fn remembered_code(channel: i32, past: Past, residual: vec4<real>, samples: Channel, asked: Mix) -> vec4f {
+    let code = fma(residual, asked.correct, fma(past.lobes[channel], vec4(asked.lobe_gain), past.center[channel]));
+    let clipped = saturate(fma(way_inside(code, samples), vec4(asked.clip), code));
+    return vec4f(min(clipped, vec4(max(samples.high_code, UNSEEN_CODE))));
+}
+
+fn blend_tones(remembered: vec4f, samples: Channel, asked: Mix) -> vec4f {
+    let rows = samples.rows;
     let back = asked.nearest_is_back;
-    let first_row = select(samples[1].xy, samples[0].xy, back.y);
-    let nearest = vec4(select(first_row.y, first_row.x, back.x), first_row.y, select(samples[1].y, samples[1].x, back.x), samples[1].y);
-    var tone = min(remembered, vec4(max(spatial.high, UNSEEN_TONE)));
-    tone += asked.clip * (clamp(tone, vec4(spatial.low), vec4(spatial.high)) - tone);
-    tone += asked.renew * (spatial.pixels - tone);
-    tone += asked.accept * (nearest - tone);
-    return Estimate(spatial.low, spatial.high, tone);
+    let first_row = select(rows[1].xy, rows[0].xy, back.y);
+    let nearest = vec4(select(first_row.y, first_row.x, back.x), first_row.y, select(rows[1].y, rows[1].x, back.x), rows[1].y);
+    let tone = remembered + asked.renew * (estimate(samples, asked.weights) - remembered);
+    return tone + asked.accept * (nearest - tone);
 }
 
-fn blend_channel(channel: i32, past: Past, samples: array<mat3x3f, 3>, asked: Mix) -> Estimate {
-    let sharpened = fma(past.lobes[channel], vec4(asked.lobe_gain), past.center[channel]);
-    let code = vec4f(saturate(fma(past.residual[channel], asked.correct, sharpened)));
-    return blend_tones(tone_of_code(code), mat3x3(samples[0][channel], samples[1][channel], samples[2][channel]), asked);
+fn blend_channel(channel: i32, past: Past, samples: Channel, asked: Mix) -> vec4f {
+    let code = remembered_code(channel, past, past.residual[channel], samples, asked);
+    return root_of_tone(blend_tones(tone_of_code(code), samples, asked));
 }
 
-// Three samples' tones, a channel in each column.
-fn tone_row(quad: Quad, index: i32) -> mat3x3f {
-    return transpose(mat3x3(tile_tone(index - quad.steps.x), tile_tone(index), tile_tone(index + quad.steps.x)));
+fn alpha_row(quad: Quad, index: i32) -> vec3f {
+    let step = quad.steps.x;
+    return vec3f(vec3(halves(tile_alphas[index - step]).x, halves(tile_alphas[index]).x, halves(tile_alphas[index + step]).x));
 }
 
-fn alpha_row(quad: Quad, row: i32, brightness: f32) -> vec3f {
-    let middle = quad.center_sample + vec2(0, row * quad.sign.y);
-    let step = vec2(quad.sign.x, 0);
-    let alphas = vec3(load_color(packed(middle - step)).a, load_color(packed(middle)).a, load_color(packed(middle + step)).a);
-    return tone_of_light(brightness * alphas);
+fn alpha_channel(quad: Quad, brightness: f32) -> Channel {
+    let above = tone_of_light(brightness * alpha_row(quad, quad.index - quad.steps.y));
+    let below = tone_of_light(brightness * alpha_row(quad, quad.index + quad.steps.y));
+    return channel(above, tone_of_light(brightness * alpha_row(quad, quad.index)), below);
 }
 
-// Alpha takes the colour's weights, under the curve that the brightest sample sees. Blended straight, it would cover
-// more than the colour does, and leave a dark fringe.
+// Alpha goes the colour's way, under the curve that the brightest sample sees. Blended straight, it would cover more
+// than the colour does, and leave a dark fringe.
 fn blend_alpha(quad: Quad, past: Past, brightest_tone: f32, asked: Mix) -> vec4f {
-    let brightness = clamp(brightest_tone / (1.0 - brightest_tone), 0.01, 8.0);
-    let samples = mat3x3(alpha_row(quad, -1, brightness), alpha_row(quad, 0, brightness), alpha_row(quad, 1, brightness));
-    let remembered = brightness * saturate(past.alpha);
-    let tone = blend_tones(remembered / (1.0 + remembered), samples, asked).pixels;
+    let brightness = clamp(brightest_tone / (1.0 - brightest_tone), 0.01, 100.0);
+    let code = min(remembered_code(3, past, past.alpha_residual, alpha_channel(quad, 1.0), asked), vec4(0.5));
+    let remembered = brightness * code * code / ((1.0 - code) * (1.0 - code));
+    let tone = blend_tones(remembered / (1.0 + remembered), alpha_channel(quad, brightness), asked);
     return saturate(tone / (1.0 - tone) / brightness);
 }
 
-fn blend(quad: Quad, past: Past, asked: Mix) -> Blended {
-    let samples = array(
-        tone_row(quad, quad.index - quad.steps.y),
-        tone_row(quad, quad.index),
-        tone_row(quad, quad.index + quad.steps.y),
-    );
-    let red = blend_channel(0, past, samples, asked);
-    let green = blend_channel(1, past, samples, asked);
-    let blue = blend_channel(2, past, samples, asked);
-    let brightest_tone = max(max(red.high, green.high), blue.high);
+fn blend(quad: Quad, past: Past, samples: array<Channel, 3>, asked: Mix) -> Blended {
+    let brightest_tone = max(max(samples[0].high, samples[1].high), samples[2].high);
     var alpha = vec4(1.0);
     if keeps_alpha() {
         alpha = blend_alpha(quad, past, brightest_tone, asked);
     }
-    let roots = mat3x4(root_of_tone(red.pixels), root_of_tone(green.pixels), root_of_tone(blue.pixels));
-    return Blended(roots, alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone);
+    let red = blend_channel(0, past, samples[0], asked);
+    let green = blend_channel(1, past, samples[1], asked);
+    let blue = blend_channel(2, past, samples[2], asked);
+    return Blended(mat3x4(red, green, blue), alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone);
 }

@@ -4,14 +4,15 @@
 const CALM_STEPS = 2.5;
 
 struct Seen {
-    cues: array<vec4<real>, 10>,
+    cues: array<vec4<real>, 11>,
     // The structure tensor of the samples' luma, with unit trace: xx, xy, yy.
     edge: vec3<real>,
     // 1 where history adds nothing to the samples.
     calm: real,
     disocclusion: real,
     motion_px: vec2f,
-    guide: u32,
+    drift: vec2f,
+    guide: vec2f,
 }
 
 fn sum4(values: vec4<real>) -> real {
@@ -34,31 +35,24 @@ fn log_nearness(bits: u32) -> f32 {
     return log2(bitcast<f32>(bits) + 1e-7);
 }
 
-// A guide holds the nearest surface's log2 nearness in 14 bits, and its motion in 9 bits an axis. All three wrap round,
-// since only their change matters.
-const GUIDE_STEPS = vec3(256.0, 4.0, 4.0);
+// Only the change in a surface's depth and motion matters, so eight bits do for each, wrapping round every 8 stops
+// and every 64 pixels. One slanted axis stands for both of motion's.
+const GUIDE_PERIODS = vec2(8.0, 64.0);
+const GUIDE_AXIS = vec2(0.85, 0.53);
 
-fn pack_guide(steps: vec3i) -> u32 {
-    return bitcast<u32>((steps.x << 18u) | ((steps.y & 511) << 9u) | (steps.z & 511));
-}
-
-fn guide_change(steps: vec3i, before: u32) -> vec3f {
-    let change = steps - bitcast<vec3i>(vec3(before) >> vec3(18u, 9u, 0u));
-    return vec3f((change << vec3(18u, 23u, 23u)) >> vec3(18u, 23u, 23u)) / GUIDE_STEPS;
-}
-
-fn gather(quad: Quad, past: Past, masks: vec2f) -> Seen {
+fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> Seen {
     var seen: Seen;
     let front = past.front;
     let motion_px = unpack2x16float(front.y) * constants.display_per_render;
-    let was_px = clamp(vec2f(2 * quad.place + 1) + motion_px, vec2(0.0), vec2f(picture.display_size) - 0.5);
+    let was_uv = (vec2f(2 * quad.place + 1) + motion_px) * constants.history_texel;
     let pixel_valid = past.valid;
     let valid = (pixel_valid.x * pixel_valid.z) * (pixel_valid.y * pixel_valid.w);
-    let guide_steps = vec3i(round(vec3(log_nearness(front.x), motion_px) * GUIDE_STEPS));
-    let moved = guide_change(guide_steps, textureLoad(guide, vec2i(0.5 * was_px), 0).r);
-    let memories = vec4<real>(textureSampleLevel(memory, linear_clamp, was_px * constants.history_texel, 0.0));
     seen.motion_px = motion_px;
-    seen.guide = pack_guide(guide_steps);
+    seen.guide = vec2(log_nearness(front.x), dot(motion_px, GUIDE_AXIS)) / GUIDE_PERIODS;
+    let turns = seen.guide - textureSampleLevel(guide, nearest_clamp, was_uv, 0.0).zw;
+    let moved = (turns - round(turns)) * GUIDE_PERIODS;
+    let memories = vec4<real>(textureSampleLevel(memory, linear_clamp, was_uv, 0.0));
+    let drift = fetch_drift(was_uv) * f32(valid);
 
     // The 3x3 samples: north-west to south-east, along the quad's own axes.
     let north = quad.index - quad.steps.y;
@@ -82,10 +76,10 @@ fn gather(quad: Quad, past: Past, masks: vec2f) -> Seen {
     let late = (vec4(e.w, sw.w, s.w, se.w) - own.w) * ZOOM;
     let mean_luma = sum4(early + late) * (1.0 / 9.0);
     let variance = max(sum4(early * early + late * late) * (1.0 / 9.0) - mean_luma * mean_luma, 0.0);
-    let lows = min(early, late);
-    let highs = max(early, late);
-    let low = min(min(min(lows.x, lows.z), min(lows.y, lows.w)), 0.0);
-    let high = max(max(max(highs.x, highs.z), max(highs.y, highs.w)), 0.0);
+    let weighted = fma(nw, early.xxxx, fma(n, early.yyyy, fma(ne, early.zzzz, w * early.wwww)))
+        + fma(e, late.xxxx, fma(sw, late.yyyy, fma(s, late.zzzz, se * late.wwww)));
+    // Samples that show what history lacks make this positive; samples that lack what it shows leave it at zero.
+    let covariances = weighted * (1.0 / 9.0) - mean * mean_luma;
     let falling = vec4(-early.x, late.x - early.y, late.z - early.w, late.w);
     let rising = vec4(early.y - early.w, early.z, -late.y, late.x - late.z);
     let dx = falling + rising;
@@ -97,37 +91,50 @@ fn gather(quad: Quad, past: Past, masks: vec2f) -> Seen {
     let remembered = (luma(cubic[0], cubic[1], cubic[2]) - own.w) * ZOOM;
     let bilinear = (past.residual[3] - own.w) * ZOOM;
     let change = (remembered - bilinear) * pixel_valid;
-    let outside = abs(remembered - clamp(remembered, vec4(low), vec4(high))) * pixel_valid;
+    let outside = (abs(way_inside(cubic[0], samples[0])) + abs(way_inside(cubic[1], samples[1])) + abs(way_inside(cubic[2], samples[2]))) * pixel_valid;
+    // Negative where the samples pull history back from a colour that it shows, whatever the hue.
+    let pull = fma(past.residual[0], from_middle(cubic[0], samples[0]) * ZOOM, fma(past.residual[1], from_middle(cubic[1], samples[1]) * ZOOM, past.residual[2] * (from_middle(cubic[2], samples[2]) * ZOOM)));
+    let range = (samples[0].high_code + samples[1].high_code + samples[2].high_code) - (samples[0].low_code + samples[1].low_code + samples[2].low_code);
     let residual = luma(past.residual[0], past.residual[1], past.residual[2]);
-    let contrast_squared = variance + 0.125 * sum4(change * change) + 2.5e-5 * ZOOM * ZOOM;
+    // The residuals count too, or a change of hue alone would be off the scale.
+    let contrast_squared = variance + 0.125 * sum4(change * change) + (0.5 * ZOOM * ZOOM * error_size) * error_size + 2.5e-5 * ZOOM * ZOOM;
     let unit = inverseSqrt(contrast_squared);
     let code_unit = unit * ZOOM;
+    let evidence = vec2(
+        drift_evidence(own, -mean_luma, e - w, late.x - early.w),
+        drift_evidence(own, -mean_luma, s - n, late.z - early.y),
+    );
+    let strength = ZOOM / (f32(contrast_squared) + FAINT_CONTRAST_SQUARED * ZOOM * ZOOM);
+    let drifting = clamp(vec2f(evidence) * strength, vec2(-1.5), vec2(1.5)) * vec2f(quad.sign);
+    seen.drift = mix(drift, drifting, DRIFT_RATE);
     let deviation = sqrt(variance);
     let sizes = abs(change);
     let largest_change = max(max(sizes.x, sizes.z), max(sizes.y, sizes.w));
     let disagreement = error_size + (largest_change + (1.0 - valid) * deviation) * (1.0 / ZOOM);
     seen.calm = saturate(2.0 - disagreement * (CODE_STEPS / CALM_STEPS));
 
-    let error_sizes = vec3(sum3(abs(own.rgb)) * (1.0 / 3.0), error_size, sum3(abs(mean.rgb)) * (2.0 / 3.0));
+    let error_sizes = vec4(sum3(abs(own.rgb)) * (1.0 / 3.0), error_size, sum3(abs(mean.rgb)) * (2.0 / 3.0), range * (1.0 / 9.0));
+    let signed_residual = clamp(residual * code_unit, vec4(-4.0), vec4(4.0));
     let depth_change = mix(-2.0, softsign(3.0 * moved.x), f32(valid));
-    seen.disocclusion = real(saturate(-depth_change));
+    seen.disocclusion = real(saturate(abs(depth_change)));
     seen.cues = array(
         sizes * unit - 0.5,
-        change * unit,
-        clamp(residual * code_unit, vec4(-4.0), vec4(4.0)),
-        early * unit,
-        late * unit,
-        min(vec4(error_sizes * code_unit, sum4(outside) * unit), vec4(4.0)) - 0.5,
+        clamp(pull * unit * (code_unit * (1.0 / 6.0)), vec4(-4.0), vec4(4.0)),
+        signed_residual,
+        vec4(early.xy, early.w, late.x) * unit,
+        vec4(late.zw * unit, vec2<real>(vec2(12.0 * length(drift) - 0.5, 8.0 * dot(drift, drifting)))),
+        min(error_sizes * code_unit, vec4(4.0)) - 0.5,
+        min(outside * (code_unit * (2.0 / 3.0)), vec4(4.0)) - 0.25,
         mirror(memories, quad) * valid,
         vec4(
-            clamp((0.5 * (mean.r + mean.b) + mean.g) * code_unit, -4.0, 4.0),
+            (0.5 * (covariances.r + covariances.b) + covariances.g) * unit * code_unit,
             0.25 * log2(contrast_squared) + 0.5,
             6.0 * (own.w + mean_luma * (1.0 / ZOOM)) - 2.0,
             -1.5 * past.lobe_weight - 1.0,
         ),
         vec4<real>(vec4(
             depth_change,
-            3.0 * softsign(0.5 * (abs(moved.y) + abs(moved.z))) * f32(valid),
+            3.0 * softsign(0.7 * abs(moved.y)) * f32(valid),
             0.35 * log2(1.0 + 4.0 * (abs(motion_px.x) + abs(motion_px.y))) - 1.0,
             softsign(3.0 * (log_nearness(front.x) - log_nearness(tile_surfaces[quad.index].x))),
         )),

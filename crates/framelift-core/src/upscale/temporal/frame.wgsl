@@ -22,12 +22,16 @@ struct Constants {
     history_reach: vec2f,
     // The rows of quads that a workgroup makes: fewer at low ratios, whose samples would not fit the tile.
     group_rows: u32,
-    inverse_tile_width: f32,
+    // In 65536ths, rounded up.
+    inverse_tile_width: i32,
     inverse_pre_exposure: f32,
     turn: u32,
     // With packed images, x + y has this parity where there is a sample.
     checkerboard_parity: i32,
     debug_view: u32,
+    // Values that the driver cannot see through.
+    one: f32,
+    zero: u32,
 }
 
 var<uniform> constants: Constants;
@@ -35,12 +39,14 @@ var<storage> exposure: ExposureState;
 var reactive: texture_2d<f32>;
 var transparency: texture_2d<f32>;
 var history: texture_2d<f32>;
-var guide: texture_2d<u32>;
+// Drift, then the nearest surface's depth and motion.
+var guide: texture_2d<f32>;
 var memory: texture_2d<f32>;
 var next_history: HistoryImage;
-var next_guide: texture_storage_2d<r32uint, write>;
+var next_guide: texture_storage_2d<rgba8unorm, write>;
 var next_memory: texture_storage_2d<rgba8snorm, write>;
 var linear_clamp: sampler;
+var nearest_clamp: sampler;
 
 // Past this, a tone is too close to 1 for a float.
 const MAX_LIGHT = 2.5e5;
@@ -70,6 +76,10 @@ fn root_of_tone(tone: vec4f) -> vec4f {
 fn tone_of_code(code: vec4f) -> vec4f {
     let squared = code * code;
     return squared / fma(1.0 - code, 1.0 - code, squared);
+}
+
+fn code_of_alpha(alpha: f32) -> f32 {
+    return sqrt(alpha) / (1.0 + sqrt(alpha));
 }
 
 fn luma(red: vec4<real>, green: vec4<real>, blue: vec4<real>) -> vec4<real> {

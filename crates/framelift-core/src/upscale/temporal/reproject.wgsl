@@ -12,6 +12,7 @@ struct PixelPast {
     lobes: vec4f,
     // The samples' residuals and luma, interpolated.
     residual: vec4<real>,
+    alpha_residual: real,
     lobe_weight: f32,
     valid: bool,
     // The nearest of the samples around the pixel, as the tile holds it.
@@ -20,10 +21,11 @@ struct PixelPast {
 
 // The same for the quad. A vector holds the four pixels, so that half floats work in pairs; a matrix has one a channel.
 struct Past {
-    center: mat3x4<real>,
-    lobes: mat3x4<real>,
+    center: mat4x4<real>,
+    lobes: mat4x4<real>,
+    // Its last column is the samples' luma.
     residual: mat4x4<real>,
-    alpha: vec4f,
+    alpha_residual: vec4<real>,
     lobe_weight: real,
     valid: vec4<real>,
     front: vec2u,
@@ -50,6 +52,10 @@ fn reproject_pixel(quad: Quad, pixel: i32) -> PixelPast {
     past.front = nearer(nearer(a, b), nearer(c, d));
     past.residual = fma(tile_residual(cell.w), weights.wwww, fma(tile_residual(cell.z), weights.zzzz,
         fma(tile_residual(cell.y), weights.yyyy, tile_residual(cell.x) * weights.xxxx)));
+    if keeps_alpha() {
+        let residuals = vec4(halves(tile_alphas[cell.x]).y, halves(tile_alphas[cell.y]).y, halves(tile_alphas[cell.z]).y, halves(tile_alphas[cell.w]).y);
+        past.alpha_residual = dot(residuals, weights);
+    }
     // Differences between vectors are exact in half floats, where their weighted sum would not be.
     let front = halves(past.front.y);
     let bend = fma(halves(d.y) - front, weights.ww, fma(halves(c.y) - front, weights.zz,
@@ -77,8 +83,9 @@ fn reproject_pixel(quad: Quad, pixel: i32) -> PixelPast {
     return past;
 }
 
-fn by_channel(a: vec4f, b: vec4f, c: vec4f, d: vec4f) -> mat3x4<real> {
-    return mat3x4(vec4<real>(vec4(a.r, b.r, c.r, d.r)), vec4<real>(vec4(a.g, b.g, c.g, d.g)), vec4<real>(vec4(a.b, b.b, c.b, d.b)));
+fn by_channel(a: vec4f, b: vec4f, c: vec4f, d: vec4f) -> mat4x4<real> {
+    let channels = transpose(mat4x4(a, b, c, d));
+    return mat4x4(vec4<real>(channels[0]), vec4<real>(channels[1]), vec4<real>(channels[2]), vec4<real>(channels[3]));
 }
 
 fn reproject(quad: Quad) -> Past {
@@ -90,7 +97,7 @@ fn reproject(quad: Quad) -> Past {
         by_channel(a.center, b.center, c.center, d.center),
         by_channel(a.lobes, b.lobes, c.lobes, d.lobes),
         transpose(mat4x4(a.residual, b.residual, c.residual, d.residual)),
-        vec4(a.center.a + a.lobes.a, b.center.a + b.lobes.a, c.center.a + c.lobes.a, d.center.a + d.lobes.a),
+        vec4(a.alpha_residual, b.alpha_residual, c.alpha_residual, d.alpha_residual),
         real(a.lobe_weight + b.lobe_weight + c.lobe_weight + d.lobe_weight),
         vec4<real>(vec4(a.valid, b.valid, c.valid, d.valid)),
         nearer(nearer(a.front, b.front), nearer(c.front, d.front)),

@@ -10,13 +10,6 @@ struct Weights {
     below: mat3x4<real>,
 }
 
-// One channel of the samples: its range, and the four pixels' estimates.
-struct Estimate {
-    low: f32,
-    high: f32,
-    pixels: vec4f,
-}
-
 fn bell(x: vec4<real>, along: vec4<real>, skew: vec4<real>, height: vec4<real>) -> vec4<real> {
     let root = saturate(fma(x, along + skew, height));
     let squared = root * root;
@@ -73,18 +66,17 @@ fn spatial_weights(quad: Quad, edge: vec3<real>, narrow: real, stretch: real, cr
     );
 }
 
-// Each argument is a row of three samples.
-fn estimate(above: vec3f, beside: vec3f, below: vec3f, weights: Weights) -> Estimate {
-    let lows = min(min(above, beside), below);
-    let highs = max(max(above, beside), below);
-    let low = min(min(lows.x, lows.y), lows.z);
-    let high = max(max(highs.x, highs.y), highs.z);
+fn estimate(samples: Channel, weights: Weights) -> vec4f {
+    let above = samples.rows[0];
+    let beside = samples.rows[1];
+    let below = samples.rows[2];
+    let low = samples.low;
     // As shares of their range, and from the centre's, samples fit half floats at any brightness.
-    let range = high - low + 1e-20;
+    let range = fma(samples.high, 1.0000001, 1e-20) - low;
     let scale = 1.0 / range;
-    let center = (beside.y - low) * scale;
-    let early = vec4<real>((vec4(above, beside.x) - beside.y) * scale);
-    let late = vec4<real>((vec4(beside.z, below) - beside.y) * scale);
+    let center = beside.y * scale;
+    let early = vec4<real>(fma(vec4(above, beside.x), vec4(scale), vec4(-center)));
+    let late = vec4<real>(fma(vec4(beside.z, below), vec4(scale), vec4(-center)));
     var sum = weights.above[0] * early.x;
     sum = fma(weights.above[1], early.yyyy, sum);
     sum = fma(weights.above[2], early.zzzz, sum);
@@ -93,6 +85,6 @@ fn estimate(above: vec3f, beside: vec3f, below: vec3f, weights: Weights) -> Esti
     sum = fma(weights.below[0], late.yyyy, sum);
     sum = fma(weights.below[1], late.zzzz, sum);
     sum = fma(weights.below[2], late.wwww, sum);
-    let share = saturate(vec4f(sum) + center);
-    return Estimate(low, high, fma(share, vec4(range), vec4(low)));
+    let share = saturate(vec4f(sum) + (beside.y - low) * scale);
+    return fma(share, vec4(range), vec4(low));
 }

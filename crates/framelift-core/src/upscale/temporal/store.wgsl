@@ -6,9 +6,9 @@ const EXACT_TONE = 0.99995;
 const VIEW_MOTION = 1u;
 const VIEW_DISOCCLUSION = 2u;
 
-// Straight from the host's image, with all its range and precision.
-fn bilinear_root(quad: Quad, pixel: i32) -> vec3f {
-    var position = pixel_position(quad, pixel) * constants.render_per_display + guides.jitter;
+// The quad's centre, straight from the host's image, with all its range and precision.
+fn exact_root(quad: Quad) -> vec3f {
+    var position = vec2f(2 * quad.place + 1) * constants.render_per_display + guides.jitter;
     position.x *= select(1.0, 0.5, checkerboard());
     position = clamp(position, vec2(0.5), vec2f(picture.color_size) - 0.5) + vec2f(picture.color_origin);
     return sqrt(gain * decode(textureSampleLevel(color, linear_clamp, position * constants.color_texel, 0.0)).rgb);
@@ -32,7 +32,7 @@ fn store_pixel(quad: Quad, pixel: i32, seen: Seen, blended: Blended, root: vec3f
     let place = 2 * quad.place + (vec2(pixel & 1, pixel >> 1) ^ vec2i(quad.sign < vec2(0)));
     // Without dither, a small update would round away to nothing.
     let code = root / (root + root_exposure_change) + dither(place) * (1.0 / CODE_STEPS);
-    textureStore(next_history, place, vec4(saturate(code), blended.alpha[pixel]));
+    textureStore(next_history, place, vec4(saturate(code), code_of_alpha(blended.alpha[pixel])));
     var light = root * root * (1.0 / gain);
     if debug_views() && constants.debug_view != 0u {
         light = debug_color(seen, blended.history_weight[pixel]);
@@ -43,7 +43,8 @@ fn store_pixel(quad: Quad, pixel: i32, seen: Seen, blended: Blended, root: vec3f
 fn store_quad(quad: Quad, seen: Seen, blended: Blended) {
     var roots = transpose(blended.roots);
     if (blended.brightest_tone > EXACT_TONE) & (seen.calm > 0.5) {
-        roots = mat4x3(bilinear_root(quad, 0), bilinear_root(quad, 1), bilinear_root(quad, 2), bilinear_root(quad, 3));
+        let root = exact_root(quad);
+        roots = mat4x3(root, root, root, root);
     }
     store_pixel(quad, 0, seen, blended, roots[0]);
     store_pixel(quad, 1, seen, blended, roots[1]);

@@ -11,6 +11,9 @@ var<workgroup> tile_surfaces: array<vec2u, TILE_CAPACITY>;
 // The sample's code minus that of history at its position, and its luma, as four half floats.
 var<workgroup> tile_residuals: array<vec2u, TILE_CAPACITY>;
 
+// Alpha, and its residual, as two half floats. Alpha's code is that of light of the same value.
+var<workgroup> tile_alphas: array<u32, TILE_CAPACITY>;
+
 struct Tile {
     first_sample: vec2i,
     // Where the first quad's centre lies, in samples from the first.
@@ -76,7 +79,7 @@ struct Stored {
 }
 
 fn load_sample(tile: Tile, index: i32) -> Stored {
-    let row = i32((f32(index) + 0.5) * constants.inverse_tile_width);
+    let row = (index * constants.inverse_tile_width) >> 16u;
     let pixel = inside_render(tile.first_sample + vec2(index - row * constants.tile_size.x, row));
     return Stored(pixel, textureLoad(color, picture.color_origin + packed(pixel), 0), load_guides(pixel));
 }
@@ -85,7 +88,9 @@ fn fill_tile(tile: Tile, thread: u32) {
     const THREADS = i32(GROUP.x * GROUP.y);
     let count = constants.tile_size.x * constants.tile_size.y;
     var next = load_sample(tile, i32(thread));
-    for (var index = i32(thread); index < count; index += THREADS) {
+    // Every thread takes a first sample, needed or not: a test would make its loads wait for one another.
+    var index = i32(thread);
+    loop {
         // The next sample's loads travel while this one is worked on.
         let stored = next;
         if index + THREADS < count {
@@ -94,19 +99,27 @@ fn fill_tile(tile: Tile, thread: u32) {
         let pixel = stored.pixel;
         let surface = decode_guides(pixel, stored.guides);
         let was_px = (sample_position(pixel) + surface.motion_render_px) * constants.display_per_render;
-        let remembered = fetch_history(was_px * constants.history_texel).rgb;
+        let remembered = fetch_history(was_px * constants.history_texel);
         var light = decode(stored.color).rgb;
         if checkerboard() && ((pixel.x + pixel.y) & 1) != constants.checkerboard_parity {
-            light = fill_gap(pixel, remembered, has_history(was_px));
+            light = fill_gap(pixel, remembered.rgb, has_history(was_px));
         }
         light = min(light * gain, vec3(MAX_LIGHT));
         let tone = tone_of_light(light);
         let code = tone_of_light(sqrt(light));
-        let residual = select(vec3(0.0), code - remembered, has_history(was_px));
+        let residual = select(vec3(0.0), code - remembered.rgb, has_history(was_px));
+        if keeps_alpha() {
+            let alpha = decode(stored.color).a;
+            tile_alphas[index] = pack2x16float(vec2(alpha, select(0.0, code_of_alpha(alpha) - remembered.a, has_history(was_px))));
+        }
         tile_red_green[index] = tone.rg;
         tile_blue[index] = tone.b;
         tile_surfaces[index] = vec2(bitcast<u32>(surface.nearness), pack2x16float(surface.motion_render_px));
         tile_residuals[index] = vec2(pack2x16float(residual.rg), pack2x16float(vec2(residual.b, dot(code, vec3(0.25, 0.5, 0.25)))));
+        continuing {
+            index += THREADS;
+            break if index >= count;
+        }
     }
 }
 

@@ -1,3 +1,0 @@
-//! The upscaler on a real driver, under the validation layer.
-
-mod formats;
