@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 import display
-from filters import Frame
+from filters.quads import Frame
 from scenery import DISPLAY_PX, FRAMES, Inventor, Layer, Scene, Theme
 
 TRUTH_SAMPLES = 4  # along each side of a display pixel

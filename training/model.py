@@ -8,8 +8,10 @@ import torch.nn.functional as F
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-import filters
-from filters import CONTROLS, CUES, Frame, State
+from filters.gather import CUES, gather
+from filters.locate import locate
+from filters.quads import Frame, State
+from filters.resolve import CONTROLS, resolve
 
 HIDDEN = (16, 16)
 # An untrained model starts as a plain accumulator: the biases of renew, accept, correct, remember, then the quad's.
@@ -29,7 +31,7 @@ class Upscaler(nn.Module):
             for (inputs, outputs), gain in zip(pairwise(widths), gains, strict=True)
         )
         self.layers[-1].data[:, -1] = torch.tensor(FIRST_CONTROLS)
-        self.stages = (filters.locate, filters.gather, filters.resolve)  # training swaps in compiled ones
+        self.stages = (locate, gather, resolve)  # training swaps in compiled ones
 
     @staticmethod
     def load(path: Path) -> "Upscaler":

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Upscales a sequence in PyTorch, as the library's shaders do: replay.py WEIGHTS SEQUENCE -o OUT"""
+"""Upscales a sequence in PyTorch, and checks that the shaders did the same: replay.py WEIGHTS SEQUENCE RESULTS"""
 
 import argparse
 import json
+import math
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,8 +14,11 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from filters import Frame, State
+from display import to_srgb
+from filters.quads import Frame, State
 from model import Upscaler
+
+LEAST_LIKENESS_DB = 50  # the two round history differently, by a step here and there
 
 
 def read_exr(path: Path, channels: str) -> Tensor:
@@ -50,17 +55,19 @@ def upscale(model: Upscaler, frames: Iterator[Frame]) -> Iterator[Tensor]:
 
 
 def main() -> None:
-    """Writes OUT/0000.exr and so on."""
-    parser = argparse.ArgumentParser(description="Upscales a sequence of even display size in PyTorch.")
+    """Prints how alike the two are, and fails if they differ."""
+    parser = argparse.ArgumentParser(description="Checks the library's results against the same model in PyTorch.")
     parser.add_argument("weights", type=Path)
-    parser.add_argument("sequence", type=Path)
-    parser.add_argument("-o", "--out", type=Path, required=True)
+    parser.add_argument("sequence", type=Path, help="of even display size")
+    parser.add_argument("results", type=Path, help="from `framelift upscale SEQUENCE --exposure 1`")
     args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
+    errors = []
     for index, light in enumerate(upscale(Upscaler.load(args.weights), read_frames(args.sequence))):
-        planes = {name: plane.clamp(max=65504).half().numpy() for name, plane in zip("RGB", light[0], strict=True)}
-        with OpenEXR.File({"type": OpenEXR.scanlineimage}, planes) as file:
-            file.write(str(args.out / f"{index:04}.exr"))
+        ours, theirs = (to_srgb(x / (1 + x)) for x in (light, read_exr(args.results / f"{index:04}.exr", "RGB")))
+        errors.append(float((ours - theirs).square().mean()))
+    likeness_db = -10 * math.log10(max(*errors, 1e-12))
+    print(f"{len(errors)} frames; the least alike is {likeness_db:.1f} dB")
+    sys.exit(likeness_db < LEAST_LIKENESS_DB)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from enum import Enum, auto
 import torch
 from torch import Tensor
 
-import filters
 import textures
+from filters.quads import luma
 
 FRAMES = 48
 DISPLAY_PX = 128
@@ -191,9 +191,7 @@ class Inventor:
                     0 * alive,
                 )
                 # Some differ from their ground in hue alone.
-                ground, ink = (
-                    filters.luma(image.mean((2, 3), keepdim=True).sqrt()) for image in (color, decal.texture)
-                )
+                ground, ink = (luma(image.mean((2, 3), keepdim=True).sqrt()) for image in (color, decal.texture))
                 decal.texture[:, :3] *= (ground / ink) ** (2 * self.chance(0.4 * vanishing, 1, 1, 1))
         particles = [
             self.overlay(

@@ -15,7 +15,7 @@ from torch import Tensor
 import clips as studio
 import display
 from clips import Clips
-from filters import State
+from filters.quads import State
 from model import Upscaler
 from scenery import DISPLAY_PX, FRAMES
 
@@ -102,8 +102,12 @@ class Trainer:
         """One update, with no work on the host, so that a CUDA graph can hold it."""
         clip, first, fresh = self.playlist[self.steps % PLAYLIST_STEPS][0]
         # Inputs that always want gradients spare a second compilation for the first frame.
-        *learned, last = (x.detach().requires_grad_() for x in (*self.state[:2], self.last))
-        state, losses, curve = State(*learned, *self.state[2:]), 0 * self.weights[clip], self.clips.curve[clip]
+        history, memory, last = (x.detach().requires_grad_() for x in (*self.state[:2], self.last))
+        state, losses, curve = (
+            self.state._replace(history=history, memory=memory),
+            0 * self.weights[clip],
+            self.clips.curve[clip],
+        )
         for k in range(UNROLL):
             frame, truth = self.clips.at(clip, first + k, fresh > k)
             light, state = self.model(frame, state)

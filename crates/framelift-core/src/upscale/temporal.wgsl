@@ -1,5 +1,5 @@
 // Blends one frame's samples into history, through fixed filters that a small perceptron steers.
-// One thread per quad of 2x2 display pixels, at any ratio. `training/filters.py` is its twin.
+// One thread per quad of 2x2 display pixels, at any ratio. `training/filters/` is its twin.
 
 #fast f16
 #include "upscale/temporal/frame.wgsl"
