@@ -7,6 +7,9 @@ use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE
 use crate::allocator::suitable_types;
 use crate::{Allocation, AllocationRequest, Allocator, Features, Place, to_vk_format};
 
+/// The most threads in any shader's workgroup: WebGPU's default limit. Vulkan 1.2 itself promises only half as many.
+const WORKGROUP_THREADS: u32 = 256;
+
 /// What the host tells framelift about its device, and lends to it.
 #[derive(Clone, Default)]
 pub struct DeviceOptions {
@@ -67,6 +70,12 @@ impl Device {
             return Err(Error::Unsupported(format!("the device has Vulkan 1.{minor}; framelift needs 1.2")));
         }
         let limits = properties.limits;
+        let [x, y, _] = limits.max_compute_work_group_size;
+        let threads = limits.max_compute_work_group_invocations.min(x).min(y);
+        if threads < WORKGROUP_THREADS {
+            let lack = format!("the device has workgroups of {threads} threads; framelift needs {WORKGROUP_THREADS}");
+            return Err(Error::Unsupported(lack));
+        }
         Ok(Self(Arc::new(Shared {
             raw: device.clone(),
             debug_utils: options.enabled.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, device)),
