@@ -82,11 +82,11 @@ fn sharpening_adds_detail_without_ringing_and_works_alone() {
         sharpened.each_ref().map(|picture| picture.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>());
     assert!(detail[1] > 1.03 * detail[0] && detail[2] > 1.02 * detail[1], "{detail:?}");
     assert!(plain.iter().zip(&sharpened[0]).all(|(a, b)| a.abs_diff_eq(*b, 2e-3)));
-    for index in 96..plain.len() - 96 {
+    for (index, pixel) in sharpened[2].iter().enumerate().take(plain.len() - 96).skip(96) {
         let around = [index - 96, index - 1, index, index + 1, index + 96].map(|index| plain[index]);
         let (low, high) =
             (around.into_iter().reduce(Vec4::min).unwrap(), around.into_iter().reduce(Vec4::max).unwrap());
-        assert!(sharpened[2][index].cmpge(low - 2e-3).all() && sharpened[2][index].cmple(high + 2e-3).all());
+        assert!(pixel.cmpge(low - 2e-3).all() && pixel.cmple(high + 2e-3).all());
     }
 
     let color = Pixels::from_fn(Format::Rgba16Float, DISPLAY, |x, y| plain[(y * 96 + x) as usize].into());

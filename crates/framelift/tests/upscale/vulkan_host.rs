@@ -57,13 +57,11 @@ impl Engine {
         let barriers = inputs.each_ref().map(|input| input.image.barrier(ImageState::UNDEFINED, COPIED_TO));
         let (raw, flags) = (device.raw(), vk::DependencyFlags::empty());
         // SAFETY: the command buffer is recording.
-        queue
-            .submit(|commands, _| {
-                Ok(unsafe {
-                    raw.cmd_pipeline_barrier(commands, Stage::ALL_COMMANDS, Stage::TRANSFER, flags, &[], &[], &barriers)
-                })
-            })
-            .unwrap();
+        let submitted = queue.submit(|commands, _| unsafe {
+            raw.cmd_pipeline_barrier(commands, Stage::ALL_COMMANDS, Stage::TRANSFER, flags, &[], &[], &barriers);
+            Ok(())
+        });
+        submitted.unwrap();
         Self { queue, inputs, output, readback, staged: Vec::new(), depth_format, device }
     }
 
@@ -243,9 +241,8 @@ fn recording_allocates_nothing() {
     let mut engine = Engine::new(&host, Format::R32Float);
     let (mut context, frame) = (engine.context(), engine.frame(0));
     // SAFETY: the command buffer is recording, and is never submitted.
-    let counted = engine.discard(|commands| {
-        allocation_counter::measure(|| (0..8).for_each(|id| unsafe { context.record(commands, id, &frame) }.unwrap()))
-    });
+    let mut record = |commands, id| unsafe { context.record(commands, id, &frame) }.unwrap();
+    let counted = engine.discard(|commands| allocation_counter::measure(|| (0..8).for_each(|id| record(commands, id))));
     assert_eq!(counted.count_total, 0);
 }
 
