@@ -54,7 +54,8 @@ fn write_manifest() -> PathBuf {
     let library = built_library("framelift_test_display");
     let extension =
         |name: &str, entrypoints: &[&str]| json!({ "name": name, "spec_version": "1", "entrypoints": entrypoints });
-    let extensions = json!({
+    let more = json!({
+        "functions": { "vkNegotiateLoaderLayerInterfaceVersion": "framelift_test_display_negotiate" },
         "instance_extensions": [extension("VK_EXT_headless_surface", &[]), extension("VK_EXT_swapchain_colorspace", &[])],
         "device_extensions": [
             extension("VK_KHR_present_id", &[]),
@@ -66,7 +67,7 @@ fn write_manifest() -> PathBuf {
         &LAYER_NAME.to_string_lossy(),
         "Plays a display",
         &library.to_string_lossy(),
-        extensions,
+        more,
     );
     add_manifest("layer", &manifest)
 }

@@ -26,8 +26,9 @@ pub fn is_headless(surface: vk::SurfaceKHR) -> bool {
     surface.as_raw() >= FIRST_HEADLESS
 }
 
+/// The manifest gives this name in place of the usual one, since tests link this crate and the real layer together.
 #[unsafe(no_mangle)]
-extern "system" fn vkNegotiateLoaderLayerInterfaceVersion(negotiation: &mut Negotiation) -> vk::Result {
+extern "system" fn framelift_test_display_negotiate(negotiation: &mut Negotiation) -> vk::Result {
     negotiation.answer(command, device::command)
 }
 
