@@ -27,6 +27,7 @@
 mod dashboard;
 mod finisher;
 mod renderer;
+pub mod room;
 mod scene;
 pub mod score;
 pub mod text;

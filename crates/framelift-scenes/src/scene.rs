@@ -10,6 +10,12 @@ pub const FOV_Y_RAD: f32 = 0.9;
 /// The distance to the near plane. Depth is inverted and infinite: this over the distance along the view axis.
 pub const NEAR: f32 = 0.1;
 
+pub(crate) fn camera(view: Mat4, size: Size) -> Camera {
+    let aspect = size.width as f32 / size.height as f32;
+    let projection = glam::camera::rh::proj::directx::perspective_infinite_reverse(FOV_Y_RAD, aspect, NEAR);
+    Camera { view: view.to_cols_array(), projection: projection.to_cols_array() }
+}
+
 /// A harbour fair in the evening.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scene {
@@ -45,9 +51,7 @@ impl Scene {
 
     /// The camera for a picture of `size`. It strolls to and fro along the quay for ever.
     pub fn camera(&self, time_s: f32, size: Size) -> Camera {
-        let aspect = size.width as f32 / size.height as f32;
-        let projection = glam::camera::rh::proj::directx::perspective_infinite_reverse(FOV_Y_RAD, aspect, NEAR);
-        Camera { view: self.view(time_s).to_cols_array(), projection: projection.to_cols_array() }
+        camera(self.view(time_s), size)
     }
 
     pub(crate) fn view(&self, time_s: f32) -> Mat4 {

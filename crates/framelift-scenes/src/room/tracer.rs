@@ -1,0 +1,71 @@
+//! The path tracer, as an effect.
+
+use framelift_core::{Capabilities, Effect, Format, HostImage, Imports, Pipeline, Plan, Recording, Result};
+
+use super::{RoomPlanes, RoomShot};
+use crate::shaders::{room_colors, room_direct, room_guides, room_indirect};
+use crate::tracer::import_output;
+
+/// Path-traces a [`RoomShot`] into [`RoomPlanes`]. Each pass finds the first surface again and writes four planes,
+/// which is all that WebGPU promises.
+#[derive(Debug)]
+pub struct RoomTracer {
+    guides: Pipeline<room_guides::Pass>,
+    colors: Pipeline<room_colors::Pass>,
+    direct: Pipeline<room_direct::Pass>,
+    indirect: Pipeline<room_indirect::Pass>,
+    formats: RoomPlanes<Format>,
+}
+
+impl Effect for RoomTracer {
+    type Options = ();
+    type Frame<I> = (RoomShot, RoomPlanes<I>);
+    type State = ();
+    type Outcome = ();
+
+    fn new((): &(), capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
+        let formats = RoomPlanes::formats(capabilities);
+        Ok(Self {
+            guides: plan.pipeline(&[])?,
+            colors: plan.pipeline(&[])?,
+            direct: plan.pipeline(&[formats.sun_blocker_distance, formats.sun_visibility])?,
+            indirect: plan.pipeline(&[formats.ambient_occlusion])?,
+            formats,
+        })
+    }
+
+    fn record<I: HostImage>(
+        &self,
+        (): &mut (),
+        (shot, planes): &Self::Frame<I>,
+        imports: &mut Imports<I>,
+        recording: &mut Recording,
+    ) -> Result<()> {
+        let (room, size) = (shot.pose()?, shot.size);
+        let planes = planes
+            .zip(&self.formats)
+            .try_map(|name, &(image, &format)| import_output(name, image, format, size, imports))?;
+        let RoomPlanes { depth, linear_depth, normal_roughness, motion, .. } = planes;
+        recording.cover(self.guides, size, room_guides::Pass { room, depth, linear_depth, normal_roughness, motion });
+        let RoomPlanes { diffuse_albedo, specular_albedo, sunlight, emission, .. } = planes;
+        let colors = room_colors::Pass { room, diffuse_albedo, specular_albedo, sunlight, emission };
+        recording.cover(self.colors, size, colors);
+        let direct = room_direct::Pass {
+            room,
+            diffuse: planes.direct_diffuse,
+            specular: planes.direct_specular,
+            blocker_distance: planes.sun_blocker_distance,
+            visibility: planes.sun_visibility,
+        };
+        recording.cover(self.direct, size, direct);
+        let indirect = room_indirect::Pass {
+            room,
+            diffuse: planes.indirect_diffuse,
+            specular: planes.indirect_specular,
+            ambient_occlusion: planes.ambient_occlusion,
+            specular_occlusion: planes.specular_occlusion,
+        };
+        recording.cover(self.indirect, size, indirect);
+        Ok(())
+    }
+}
