@@ -6,7 +6,7 @@ pub trait Effect: Sized {
     /// What is fixed at creation.
     type Options;
     /// One frame's inputs and outputs, where `I` is the back end's image.
-    type Frame<I>;
+    type Frame<I: HostImage>;
     /// What one frame leaves for the next. The default is the state before the first frame.
     type State: Copy + Default;
     /// What the host learns at once about a recorded frame.

@@ -2,13 +2,15 @@
 
 use arrayvec::ArrayVec;
 
-use crate::{Error, Format, FormatSet, Image, MAX_SIZE, Rect, Result, Size};
+use crate::{
+    Buffer, BufferImport, Error, Format, FormatSet, HostBuffer, Image, MAX_BUFFER_IMPORTS, MAX_SIZE, Rect, Result, Size,
+};
 
 /// The most images of the host that one frame names.
 pub const MAX_IMPORTS: usize = 32;
 
 bitflags::bitflags! {
-    /// What the host created an image for.
+    /// What the host created an image or a buffer for.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Usage: u32 {
         /// Shaders may read it.
@@ -37,6 +39,9 @@ pub struct ImageInfo {
 
 /// A back end's handle to an image of the host.
 pub trait HostImage: Clone {
+    /// The same back end's handle to a buffer.
+    type Buffer: HostBuffer;
+
     /// Describes the image.
     fn info(&self) -> ImageInfo;
 }
@@ -90,13 +95,15 @@ pub struct Import<I> {
     identity: [u64; 2],
 }
 
-/// The host's images of one recording; [`Image::Host`] indexes them.
-#[derive(Debug)]
-pub struct Imports<I>(ArrayVec<Import<I>, MAX_IMPORTS>);
+/// The host's images and buffers of one recording; [`Image::Host`] and [`Buffer::Host`] index them.
+pub struct Imports<I: HostImage>(
+    ArrayVec<Import<I>, MAX_IMPORTS>,
+    ArrayVec<BufferImport<I::Buffer>, MAX_BUFFER_IMPORTS>,
+);
 
-impl<I> Default for Imports<I> {
+impl<I: HostImage> Default for Imports<I> {
     fn default() -> Self {
-        Self(ArrayVec::new())
+        Self(ArrayVec::new(), ArrayVec::new())
     }
 }
 
@@ -104,6 +111,19 @@ impl<I: HostImage> Imports<I> {
     /// The images so far.
     pub fn as_slice(&self) -> &[Import<I>] {
         &self.0
+    }
+
+    /// The buffers so far.
+    pub fn buffers(&self) -> &[BufferImport<I::Buffer>] {
+        &self.1
+    }
+
+    /// Checks and adds a storage buffer, of which shaders see the first `bytes`.
+    pub fn buffer(&mut self, field: &'static str, buffer: &I::Buffer, bytes: u64, written: bool) -> Result<Buffer> {
+        let import = BufferImport { buffer: buffer.clone(), bytes, written, field };
+        import.validate(&self.1)?;
+        self.1.push(import);
+        Ok(Buffer::Host(self.1.len() - 1))
     }
 
     /// Checks and adds an image that shaders read.

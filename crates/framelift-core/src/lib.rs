@@ -16,6 +16,7 @@ mod format;
 pub mod generate;
 mod geometry;
 mod host;
+mod host_buffer;
 pub mod hud;
 mod output;
 mod plan;
@@ -37,6 +38,7 @@ pub use error::{Error, Result, ensure_finite, ensure_within};
 pub use format::{Format, FormatSet};
 pub use geometry::{MAX_SIZE, Rect, Size};
 pub use host::{HostImage, ImageInfo, Import, Imports, MAX_IMPORTS, Role, Usage, View};
+pub use host_buffer::{BUFFER_ALIGNMENT, BufferImport, BufferInfo, HostBuffer, MAX_BUFFER_IMPORTS};
 pub use output::{Output, Target};
 pub use plan::{
     Buffer, BufferPlan, Capabilities, Image, ImagePlan, Lifetime, Memory, PingPong, Pipeline, PipelinePlan, Plan,

@@ -57,9 +57,14 @@ pub enum Image {
     Host(usize),
 }
 
-/// A buffer that a recording names: an index into [`Plan::buffers`].
+/// A buffer that a recording names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Buffer(pub usize);
+pub enum Buffer {
+    /// An index into [`Plan::buffers`].
+    Own(usize),
+    /// An index into the frame's [`Imports::buffers`](crate::Imports::buffers). Only shaders may use it.
+    Host(usize),
+}
 
 /// Two resources that take turns: a frame reads the one that the frame before wrote.
 #[derive(Clone, Copy, Debug)]
@@ -147,7 +152,7 @@ pub struct Plan {
     capabilities: Capabilities,
     /// Indexed by [`Image::Own`].
     pub images: Vec<ImagePlan>,
-    /// Indexed by [`Buffer`].
+    /// Indexed by [`Buffer::Own`].
     pub buffers: Vec<BufferPlan>,
     /// Indexed by [`Command::Dispatch`](crate::Command::Dispatch).
     pub pipelines: Vec<PipelinePlan>,
@@ -175,14 +180,14 @@ impl Plan {
     /// Adds a buffer; `bytes` is a multiple of 4.
     pub fn buffer(&mut self, name: &'static str, bytes: u64, lifetime: Lifetime) -> Buffer {
         self.buffers.push(BufferPlan { name, bytes, lifetime, contents: None });
-        Buffer(self.buffers.len() - 1)
+        Buffer::Own(self.buffers.len() - 1)
     }
 
     /// Adds a buffer that holds `contents`, such as a table or weights.
     pub fn filled_buffer(&mut self, name: &'static str, contents: Vec<u8>) -> Buffer {
-        let buffer = self.buffer(name, contents.len() as u64, Lifetime::History);
-        self.buffers[buffer.0].contents = Some(contents);
-        buffer
+        let (bytes, lifetime) = (contents.len() as u64, Lifetime::History);
+        self.buffers.push(BufferPlan { name, bytes, lifetime, contents: Some(contents) });
+        Buffer::Own(self.buffers.len() - 1)
     }
 
     /// Adds a small buffer whose contents a recording may hand to the host. A plan has at most one.

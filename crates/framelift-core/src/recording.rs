@@ -235,7 +235,7 @@ mod tests {
         fn barriers_stand_exactly_between_steps_that_conflict(uses in prop::collection::vec((0..4usize, any::<bool>()), 1..40)) {
             let mut recording = Recording::default();
             for &(buffer, writes) in &uses {
-                if writes { recording.clear(Buffer(buffer)) } else { recording.report(Buffer(buffer)) }
+                if writes { recording.clear(Buffer::Own(buffer)) } else { recording.report(Buffer::Own(buffer)) }
             }
             let mut since = 0;
             for (index, step) in recording.steps().iter().enumerate() {

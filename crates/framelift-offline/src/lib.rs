@@ -2,6 +2,7 @@
 //!
 //! It uses only framelift's public API. Unlike that API, it waits for the GPU and reads pixels back.
 
+mod buffer;
 mod gpu;
 mod options;
 mod pixels;
@@ -11,6 +12,7 @@ pub mod vulkan;
 #[cfg(feature = "wgpu")]
 mod wgpu;
 
+pub use buffer::Buffer;
 pub use gpu::Gpu;
 pub use options::{Backend, DeviceInfo, FeatureLevel, GpuOptions};
 pub use pixels::Pixels;

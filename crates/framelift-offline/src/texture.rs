@@ -66,6 +66,8 @@ impl Texture {
 }
 
 impl HostImage for Texture {
+    type Buffer = crate::Buffer;
+
     fn info(&self) -> ImageInfo {
         match &self.handle {
             Handle::Vulkan(image, _) => image.info(),

@@ -71,7 +71,7 @@ impl Dashboard {
 
 impl Effect for Dashboard {
     type Options = ();
-    type Frame<I> = DashboardFrame<I>;
+    type Frame<I: HostImage> = DashboardFrame<I>;
     type State = ();
     type Outcome = ();
 

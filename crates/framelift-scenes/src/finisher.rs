@@ -45,7 +45,7 @@ impl Finisher {
 
 impl Effect for Finisher {
     type Options = ();
-    type Frame<I> = FinishFrame<I>;
+    type Frame<I: HostImage> = FinishFrame<I>;
     type State = ();
     type Outcome = ();
 

@@ -85,7 +85,7 @@ impl Tracer {
 
 impl Effect for Tracer {
     type Options = ();
-    type Frame<I> = (Shot, Planes<I>);
+    type Frame<I: HostImage> = (Shot, Planes<I>);
     type State = ();
     type Outcome = ();
 

@@ -25,7 +25,7 @@ pub enum Yardstick {
 
 impl Effect for Yardstick {
     type Options = GroupSide;
-    type Frame<I> = [I; 2];
+    type Frame<I: HostImage> = [I; 2];
     type State = ();
     type Outcome = ();
 

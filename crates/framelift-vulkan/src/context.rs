@@ -1,14 +1,16 @@
 use std::collections::VecDeque;
 
+use arrayvec::ArrayVec;
 use ash::vk;
 use framelift_core::{
-    Effect, Error, HostImage, Imports, Lifetime, Memory, Plan, Recording, Result, Timing, Timings, ensure_within,
+    Effect, Error, HostImage, Imports, Lifetime, MAX_BUFFER_IMPORTS, Memory, Plan, Recording, Result, Timing, Timings,
+    ensure_within,
 };
 
 use crate::in_flight::Slot;
 use crate::play::{Borrowed, Player};
 use crate::resources::Resources;
-use crate::{Device, Image};
+use crate::{Buffer, Device, Image};
 
 /// So many recordings in flight can only mean that the host never retires them.
 const MAX_IN_FLIGHT: usize = 4096;
@@ -79,9 +81,9 @@ impl<E: Effect> Context<E> {
     ///
     /// # Safety
     /// - `commands` is recording, outside a render pass, for a queue with compute.
-    /// - The frame's images are as described, and live until the frame is retired or abandoned.
+    /// - The frame's images and buffers are as described, and live until the frame is retired or abandoned.
     /// - Each recording is submitted once, in the order of recording, to one queue family, or else abandoned.
-    pub unsafe fn record<I: HostImage + AsRef<Image>>(
+    pub unsafe fn record<I: HostImage<Buffer: AsRef<Buffer>> + AsRef<Image>>(
         &mut self,
         commands: vk::CommandBuffer,
         frame_id: u64,
@@ -98,6 +100,8 @@ impl<E: Effect> Context<E> {
         self.recording.reset();
         let outcome = self.effect.record(&mut state, frame, &mut imports, &mut self.recording)?;
         let borrowed = &Borrowed::all(imports.as_slice())?;
+        let buffers =
+            &imports.buffers().iter().map(Buffer::borrow).collect::<Result<ArrayVec<_, MAX_BUFFER_IMPORTS>>>()?;
 
         let (device, resources, recording) = (&self.device, &self.resources, &self.recording);
         let (timing, first_frame) = (self.timing, self.state.is_none());
@@ -106,7 +110,8 @@ impl<E: Effect> Context<E> {
         // SAFETY: an idle slot's frame was retired or abandoned; the rest is the caller's promise.
         unsafe {
             let sets = slot.begin(device, resources, recording, timing)?;
-            Player { device, commands, resources, slot: &slot, recording, borrowed, timing }.play(sets, first_frame);
+            Player { device, commands, resources, slot: &slot, recording, borrowed, buffers, timing }
+                .play(sets, first_frame);
         }
         self.in_flight.push_back((slot, self.state.replace(state)));
         Ok(outcome)

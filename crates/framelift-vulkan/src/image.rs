@@ -115,6 +115,8 @@ impl AsRef<Image> for Image {
 }
 
 impl HostImage for Image {
+    type Buffer = crate::Buffer;
+
     fn info(&self) -> ImageInfo {
         let mut usage = Usage::empty();
         usage.set(Usage::SAMPLED, self.usage.contains(vk::ImageUsageFlags::SAMPLED));

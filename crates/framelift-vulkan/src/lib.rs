@@ -3,6 +3,7 @@
 //! A [`Context`] never submits and never waits. It needs Vulkan 1.2, a queue with compute, and no optional feature.
 
 mod allocator;
+mod buffer;
 mod context;
 mod device;
 mod features;
@@ -17,6 +18,7 @@ pub mod stream;
 
 pub use allocator::{Allocation, AllocationRequest, Allocator, Place};
 pub use ash;
+pub use buffer::{Buffer, BufferState};
 pub use context::{Context, ContextOptions};
 pub use device::{Device, DeviceOptions, error};
 pub use features::Features;

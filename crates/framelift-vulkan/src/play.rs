@@ -8,7 +8,7 @@ use framelift_core::{Argument, Command, Error, Groups, Import, MAX_IMPORTS, Reco
 use crate::in_flight::{MAX_TIMESTAMPS, Sets, Slot};
 use crate::pipelines::descriptor_type;
 use crate::resources::Resources;
-use crate::{Device, Image, ImageState};
+use crate::{Buffer, BufferState, Device, Image, ImageState};
 
 /// The most that one `vkCmdUpdateBuffer` takes.
 const MAX_UPDATE_BYTES: usize = 65536;
@@ -76,6 +76,7 @@ pub struct Player<'a> {
     pub slot: &'a Slot,
     pub recording: &'a Recording,
     pub borrowed: &'a [Borrowed],
+    pub buffers: &'a [Buffer],
     pub timing: Timing,
 }
 
@@ -99,6 +100,7 @@ impl Player<'_> {
             let arriving: ArrayVec<_, MAX_IMPORTS> =
                 borrowed().map(|b| b.image.barrier(b.image.before, b.during)).collect();
             self.barrier(borrowed().fold(OWN_STAGES, |stages, b| stages | b.image.before.stage), OWN_STAGES, &arriving);
+            self.hand_over_buffers(|buffer| (buffer.before, BufferState::COMPUTE));
             self.timestamp(timestamps.next());
             for step in self.recording.steps() {
                 if step.barrier {
@@ -113,7 +115,19 @@ impl Player<'_> {
                 borrowed().map(|b| b.image.barrier(b.during, b.image.after)).collect();
             let to = borrowed().fold(Stage::BOTTOM_OF_PIPE, |stages, b| stages | b.image.after.stage);
             raw.cmd_pipeline_barrier(commands, OWN_STAGES, to, vk::DependencyFlags::empty(), &[], &[], &leaving);
+            self.hand_over_buffers(|buffer| (BufferState::COMPUTE, buffer.after));
             self.timestamp(timestamps.next());
+        }
+    }
+
+    /// Takes each of the host's buffers from the first of its `states` to the second.
+    unsafe fn hand_over_buffers(&self, states: impl Fn(&Buffer) -> (BufferState, BufferState)) {
+        let (raw, flags) = (self.device.raw(), vk::DependencyFlags::empty());
+        for buffer in self.buffers {
+            let (from, to) = states(buffer);
+            let barriers = [buffer.barrier(from, to)];
+            // SAFETY: the caller's promise.
+            unsafe { raw.cmd_pipeline_barrier(self.commands, from.stage, to.stage, flags, &[], &barriers, &[]) }
         }
     }
 
@@ -216,6 +230,10 @@ impl Player<'_> {
         let infos = bindings.iter().zip(arguments).filter_map(|(binding, argument)| {
             let info = match *argument {
                 Argument::Constants(ref at) => range(*self.slot.constants.buffer, at.start as u64, at.len() as u64),
+                Argument::Buffer(framelift_core::Buffer::Host(index)) => {
+                    let Buffer { buffer, offset, bytes, .. } = self.buffers[index];
+                    range(buffer, offset, bytes)
+                }
                 Argument::Buffer(buffer) => range(self.buffer(buffer), 0, vk::WHOLE_SIZE),
                 Argument::Image(image) => {
                     let (image, layout) = self.image(image);
@@ -241,7 +259,10 @@ impl Player<'_> {
     }
 
     fn buffer(&self, buffer: framelift_core::Buffer) -> vk::Buffer {
-        *self.resources.buffers[buffer.0].buffer
+        match buffer {
+            framelift_core::Buffer::Own(index) => *self.resources.buffers[index].buffer,
+            framelift_core::Buffer::Host(_) => unreachable!("only shaders use the host's buffers"),
+        }
     }
 
     fn image(&self, image: framelift_core::Image) -> (&Image, Layout) {

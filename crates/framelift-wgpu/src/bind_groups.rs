@@ -5,11 +5,11 @@ use std::num::NonZero;
 
 use arrayvec::ArrayVec;
 use framelift_core::shader::BindingKind;
-use framelift_core::{Argument, Recording};
+use framelift_core::{Argument, BufferImport, Recording};
 use wgpu::BindingResource;
 
-use crate::Image;
 use crate::resources::Resources;
+use crate::{Buffer, Image};
 
 /// A group keeps the host's textures alive, so it goes after this many recordings without use. That is longer than
 /// the cycle of three host images by two turns of history by three generated frames.
@@ -20,6 +20,7 @@ enum Bound {
     Constants(usize, usize),
     View(wgpu::TextureView),
     Buffer(usize),
+    HostBuffer(wgpu::Buffer, u64),
     Sampler,
 }
 
@@ -43,11 +44,15 @@ impl BindGroups {
         pipeline: usize,
         arguments: &[Argument],
         hosts: &[&Image],
+        host_buffers: &[BufferImport<impl AsRef<Buffer>>],
     ) -> wgpu::BindGroup {
         let bound = arguments.iter().map(|argument| match *argument {
             Argument::Constants(ref at) => Bound::Constants(at.start, at.len()),
             Argument::Image(image) => Bound::View(resources.image(image, hosts).view().clone()),
-            Argument::Buffer(buffer) => Bound::Buffer(buffer.0),
+            Argument::Buffer(framelift_core::Buffer::Own(index)) => Bound::Buffer(index),
+            Argument::Buffer(framelift_core::Buffer::Host(index)) => {
+                Bound::HostBuffer(host_buffers[index].buffer.as_ref().0.clone(), host_buffers[index].bytes)
+            }
             Argument::Sampler => Bound::Sampler,
         });
         let entry = self.groups.entry((pipeline, bound.collect()));
@@ -72,6 +77,9 @@ fn create(device: &wgpu::Device, resources: &Resources, pipeline: usize, bound: 
             }),
             Bound::View(ref view) => BindingResource::TextureView(view),
             Bound::Buffer(index) => resources.buffers[index].as_entire_binding(),
+            Bound::HostBuffer(ref buffer, bytes) => {
+                BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: NonZero::new(bytes) })
+            }
             Bound::Sampler => {
                 let linear = binding.kind == BindingKind::Sampler { linear: true };
                 BindingResource::Sampler(&resources.samplers[usize::from(linear)])

@@ -10,7 +10,7 @@ use crate::bind_groups::BindGroups;
 use crate::play::Player;
 use crate::readback::Readback;
 use crate::resources::Resources;
-use crate::{Device, Image};
+use crate::{Buffer, Device, Image};
 
 /// One effect with its history and GPU resources. wgpu keeps those alive while the GPU needs them.
 pub struct Context<E: Effect> {
@@ -66,7 +66,7 @@ impl<E: Effect> Context<E> {
     /// Records one frame's work. On an error, nothing is recorded and history is as it was.
     ///
     /// Submit the encoders in the order of recording, or [`rewind`](Self::rewind) past those that are dropped.
-    pub fn record<I: HostImage + AsRef<Image>>(
+    pub fn record<I: HostImage<Buffer: AsRef<Buffer>> + AsRef<Image>>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &E::Frame<I>,
@@ -86,6 +86,7 @@ impl<E: Effect> Context<E> {
                 pipeline,
                 &recording.arguments()[arguments.clone()],
                 &hosts,
+                imports.buffers(),
             )),
             _ => None,
         });

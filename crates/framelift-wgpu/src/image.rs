@@ -96,6 +96,8 @@ impl AsRef<Image> for Image {
 }
 
 impl HostImage for Image {
+    type Buffer = crate::Buffer;
+
     fn info(&self) -> ImageInfo {
         let texture = self.view.texture();
         let size = texture.size().mip_level_size(self.mip_level, texture.dimension());

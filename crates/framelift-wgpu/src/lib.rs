@@ -33,6 +33,7 @@ pub extern crate wgpu;
 pub extern crate wgpu_29 as wgpu;
 
 mod bind_groups;
+mod buffer;
 mod context;
 mod device;
 mod image;
@@ -44,6 +45,7 @@ mod resources;
 #[cfg(not(target_family = "wasm"))]
 mod stream;
 
+pub use buffer::Buffer;
 pub use context::{Checkpoint, Context};
 pub use device::Device;
 pub use image::{Image, describe_texture, from_wgpu_format, to_wgpu_format};

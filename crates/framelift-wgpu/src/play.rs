@@ -51,20 +51,20 @@ impl Player<'_> {
 
     /// `steps` is one transfer, or any number of dispatches.
     fn run<'a>(&mut self, steps: &[Step], groups: &mut impl Iterator<Item = &'a wgpu::BindGroup>) {
-        let buffers = &self.resources.buffers;
+        let resources = self.resources;
         match steps[0].command {
             Command::Dispatch { .. } => self.dispatch(steps, groups),
-            Command::Clear(buffer) => self.encoder.clear_buffer(&buffers[buffer.0], 0, None),
+            Command::Clear(buffer) => self.encoder.clear_buffer(resources.buffer(buffer), 0, None),
             Command::CopyToImage { buffer, row_pixels, image, rect } => {
                 let (destination, extent) = self.resources.image(image, self.hosts).copy(rect);
                 let bytes_per_row = destination.texture.format().block_copy_size(None).map(|bytes| bytes * row_pixels);
                 let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-                let source = wgpu::TexelCopyBufferInfo { buffer: &buffers[buffer.0], layout };
+                let source = wgpu::TexelCopyBufferInfo { buffer: resources.buffer(buffer), layout };
                 self.encoder.copy_buffer_to_texture(source, destination, extent);
             }
             Command::Report(buffer) => {
                 let readback = self.readback.as_mut().expect("a recording that reports has a readback");
-                readback.report(self.encoder, &buffers[buffer.0]);
+                readback.report(self.encoder, resources.buffer(buffer));
             }
         }
     }
@@ -80,7 +80,7 @@ impl Player<'_> {
             match grid {
                 Groups::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),
                 Groups::Indirect(buffer, offset) => {
-                    pass.dispatch_workgroups_indirect(&self.resources.buffers[buffer.0], offset)
+                    pass.dispatch_workgroups_indirect(self.resources.buffer(buffer), offset)
                 }
             }
             pass.pop_debug_group();

@@ -62,6 +62,14 @@ impl Resources {
         memory
     }
 
+    /// One of the context's buffers.
+    pub fn buffer(&self, buffer: framelift_core::Buffer) -> &wgpu::Buffer {
+        match buffer {
+            framelift_core::Buffer::Own(index) => &self.buffers[index],
+            framelift_core::Buffer::Host(_) => unreachable!("only shaders use the host's buffers"),
+        }
+    }
+
     /// One of the context's images, or of the host's.
     pub fn image<'a>(&'a self, image: framelift_core::Image, hosts: &[&'a Image]) -> &'a Image {
         match image {

@@ -75,7 +75,7 @@ impl OpticalFlow {
 
 impl Effect for OpticalFlow {
     type Options = FlowOptions;
-    type Frame<I> = FlowFrame<I>;
+    type Frame<I: HostImage> = FlowFrame<I>;
     type State = FlowState;
     type Outcome = ();
 

@@ -48,7 +48,7 @@ impl Generator {
 
 impl Effect for Generator {
     type Options = GenerateOptions;
-    type Frame<I> = GenerateFrame<I>;
+    type Frame<I: HostImage> = GenerateFrame<I>;
     type State = GenerateState;
     type Outcome = Generated;
 

@@ -52,7 +52,7 @@ pub struct ReactiveMask {
 
 impl Effect for ReactiveMask {
     type Options = ReactiveOptions;
-    type Frame<I> = ReactiveFrame<I>;
+    type Frame<I: HostImage> = ReactiveFrame<I>;
     type State = ();
     type Outcome = ();
 

@@ -62,7 +62,7 @@ impl SharpenPass {
 
 impl Effect for Sharpener {
     type Options = SharpenOptions;
-    type Frame<I> = SharpenFrame<I>;
+    type Frame<I: HostImage> = SharpenFrame<I>;
     type State = ();
     type Outcome = ();
 

@@ -35,7 +35,7 @@ impl Upscaler {
 
 impl Effect for Upscaler {
     type Options = UpscaleOptions;
-    type Frame<I> = UpscaleFrame<I>;
+    type Frame<I: HostImage> = UpscaleFrame<I>;
     type State = UpscaleState;
     type Outcome = ();
 

@@ -55,6 +55,8 @@ impl Drop for Object {
 }
 
 impl HostImage for Image {
+    type Buffer = framelift_core::BufferInfo;
+
     fn info(&self) -> ImageInfo {
         let Self { format, size, ref object } = *self;
         ImageInfo { format: Ok(format), size, rect: Rect::default(), usage: Usage::all(), identity: [object.id, 0] }

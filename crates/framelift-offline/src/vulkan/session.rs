@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use ash::vk;
 use framelift_core::{Format, Rect, Result, Size};
 use framelift_vulkan::objects::{OwnedBuffer, OwnedImage, Place};
-use framelift_vulkan::{Device, DeviceOptions, Image, ImageState};
+use framelift_vulkan::{Buffer, BufferState, Device, DeviceOptions, Image, ImageState};
 
 use super::{Host, Queue};
 use crate::{GpuOptions, Pixels};
@@ -70,6 +70,56 @@ impl Session {
         })
     }
 
+    /// A storage buffer of zeros, as effects take it and with its owner.
+    pub fn buffer(&self, bytes: u64) -> Result<(Buffer, OwnedBuffer)> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let owned = OwnedBuffer::new(&self.device, "buffer", bytes, usage, Place::Device)?;
+        // SAFETY: the buffer is new, and a whole number of words long.
+        self.between_barriers(|commands| unsafe {
+            self.device.raw().cmd_fill_buffer(commands, *owned.buffer, 0, bytes, 0)
+        })?;
+        Ok((Buffer::new(*owned.buffer, bytes, usage), owned))
+    }
+
+    /// `bytes` fit in the buffer.
+    pub fn write(&self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+        self.with_staging(bytes.len(), |staging| {
+            // SAFETY: the staging buffer is idle.
+            unsafe { staging.contents()[..bytes.len()].copy_from_slice(bytes) };
+            self.copy(*staging.buffer, buffer.buffer, bytes.len() as u64)
+        })
+    }
+
+    pub fn read(&self, buffer: &Buffer) -> Result<Vec<u8>> {
+        self.with_staging(buffer.bytes as usize, |staging| {
+            self.copy(buffer.buffer, *staging.buffer, buffer.bytes)?;
+            // SAFETY: the staging buffer is idle again.
+            Ok(unsafe { staging.contents() }[..buffer.bytes as usize].to_vec())
+        })
+    }
+
+    fn copy(&self, from: vk::Buffer, to: vk::Buffer, bytes: u64) -> Result<()> {
+        let regions = [vk::BufferCopy::default().size(bytes)];
+        // SAFETY: both buffers are at least that long.
+        self.between_barriers(|commands| unsafe { self.device.raw().cmd_copy_buffer(commands, from, to, &regions) })
+    }
+
+    /// Runs `work` between full barriers, and waits.
+    fn between_barriers(&self, work: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
+        let (raw, any, mut queue) = (self.device.raw(), BufferState::ANY, self.queue());
+        let memory = [vk::MemoryBarrier::default().src_access_mask(any.access).dst_access_mask(any.access)];
+        let (flags, or_host) = (vk::DependencyFlags::empty(), any.stage | vk::PipelineStageFlags::HOST);
+        // SAFETY: the command buffer is recording.
+        queue.submit(|commands, _| unsafe {
+            raw.cmd_pipeline_barrier(commands, any.stage, any.stage, flags, &memory, &[], &[]);
+            work(commands);
+            raw.cmd_pipeline_barrier(commands, any.stage, or_host, flags, &memory, &[], &[]);
+            Ok(())
+        })?;
+        queue.finish()
+    }
+
     fn with_staging<T>(&self, bytes: usize, work: impl FnOnce(&mut OwnedBuffer) -> Result<T>) -> Result<T> {
         let mut kept = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
@@ -86,25 +136,23 @@ impl Session {
         layout: vk::ImageLayout,
         copy: impl FnOnce(vk::CommandBuffer),
     ) -> Result<()> {
-        let (raw, any, mut queue) = (self.device.raw(), ImageState::GENERAL, self.queue());
-        let during = ImageState::any_use(layout);
-        let memory = [vk::MemoryBarrier::default().src_access_mask(any.access).dst_access_mask(any.access)];
-        let (flags, or_host) = (vk::DependencyFlags::empty(), any.stage | vk::PipelineStageFlags::HOST);
+        let (raw, any, during) = (self.device.raw(), ImageState::GENERAL, ImageState::any_use(layout));
         // SAFETY: the command buffer is recording, and the image is in state `from`.
-        queue.submit(|commands, _| unsafe {
+        let change = |commands, barrier| unsafe {
             raw.cmd_pipeline_barrier(
                 commands,
                 any.stage,
                 any.stage,
-                flags,
-                &memory,
+                vk::DependencyFlags::empty(),
                 &[],
-                &[image.barrier(from, during)],
+                &[],
+                &[barrier],
             );
+        };
+        self.between_barriers(|commands| {
+            change(commands, image.barrier(from, during));
             copy(commands);
-            raw.cmd_pipeline_barrier(commands, any.stage, or_host, flags, &memory, &[], &[image.barrier(during, any)]);
-            Ok(())
-        })?;
-        queue.finish()
+            change(commands, image.barrier(during, any));
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! The wgpu side of a [`Gpu`](crate::Gpu).
 
 use framelift_core::{Error, Format, Rect, Result, Size};
-use framelift_wgpu::{Device, Image, to_wgpu_format};
-use wgpu::{DeviceType, Features, TextureUsages};
+use framelift_wgpu::{Buffer, Device, Image, to_wgpu_format};
+use wgpu::{BufferUsages, DeviceType, Features, TextureUsages};
 
 use crate::{DeviceInfo, FeatureLevel, GpuOptions, Pixels};
 
@@ -120,22 +120,42 @@ impl Session {
     pub fn download(&self, image: &Image, rect: Rect, format: Format) -> Result<Vec<u8>> {
         let row_bytes = rect.size.width * format.bytes();
         let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let (buffer, commands) = self.device.catching("downloading", || {
-            let buffer = self.device.raw().create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size: u64::from(stride) * u64::from(rect.size.height),
-                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            });
-            let (mut encoder, (source, extent)) = (self.encoder(), image.copy(rect));
+        let padded = self.fetch(u64::from(stride) * u64::from(rect.size.height), |encoder, buffer| {
+            let (source, extent) = image.copy(rect);
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-            encoder.copy_texture_to_buffer(source, wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, extent);
+            encoder.copy_texture_to_buffer(source, wgpu::TexelCopyBufferInfo { buffer, layout }, extent);
+        })?;
+        Ok(Vec::from_iter(padded.chunks(stride as usize).map(|row| &row[..row_bytes as usize])).concat())
+    }
+
+    pub fn buffer(&self, size: u64) -> Result<Buffer> {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        self.device.catching("creating a buffer", || Buffer(self.create_buffer(size, usage)))
+    }
+
+    pub fn write(&self, Buffer(buffer): &Buffer, bytes: &[u8]) -> Result<()> {
+        self.device.catching("uploading", || self.queue.write_buffer(buffer, 0, bytes))
+    }
+
+    pub fn read(&self, Buffer(source): &Buffer) -> Result<Vec<u8>> {
+        self.fetch(source.size(), |encoder, buffer| encoder.copy_buffer_to_buffer(source, 0, buffer, 0, None))
+    }
+
+    fn create_buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+        self.device.raw().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    /// Waits for the `size` bytes that `copy` puts into a buffer.
+    fn fetch(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<Vec<u8>> {
+        let (buffer, commands) = self.device.catching("downloading", || {
+            let buffer = self.create_buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let mut encoder = self.encoder();
+            copy(&mut encoder, &buffer);
             // A failure shows when the range is asked for.
             encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
             (buffer, encoder.finish())
         })?;
         self.wait(self.submit(commands)?)?;
-        let padded = buffer.get_mapped_range(..).map_err(failed)?;
-        Ok(Vec::from_iter(padded.chunks(stride as usize).map(|row| &row[..row_bytes as usize])).concat())
+        Ok(buffer.get_mapped_range(..).map_err(failed)?.to_vec())
     }
 }

@@ -13,7 +13,7 @@ pub struct RoomComposer(Pipeline<room_compose::Pass>);
 impl Effect for RoomComposer {
     type Options = ();
     /// The planes, and the picture.
-    type Frame<I> = (RoomPlanes<I>, I);
+    type Frame<I: HostImage> = (RoomPlanes<I>, I);
     type State = ();
     type Outcome = ();
 

@@ -19,7 +19,7 @@ pub struct RoomTracer {
 
 impl Effect for RoomTracer {
     type Options = ();
-    type Frame<I> = (RoomShot, RoomPlanes<I>);
+    type Frame<I: HostImage> = (RoomShot, RoomPlanes<I>);
     type State = ();
     type Outcome = ();
 

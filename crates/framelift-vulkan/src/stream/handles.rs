@@ -63,6 +63,8 @@ impl StreamImage {
 }
 
 impl HostImage for StreamImage {
+    type Buffer = crate::Buffer;
+
     fn info(&self) -> ImageInfo {
         self.image.info()
     }

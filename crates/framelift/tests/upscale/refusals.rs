@@ -9,6 +9,8 @@ use framelift::{
 struct Described(ImageInfo);
 
 impl HostImage for Described {
+    type Buffer = framelift::BufferInfo;
+
     fn info(&self) -> ImageInfo {
         self.0
     }

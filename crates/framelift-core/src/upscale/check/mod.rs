@@ -125,7 +125,7 @@ impl InputChecker {
 
 impl Effect for InputChecker {
     type Options = UpscaleOptions;
-    type Frame<I> = CheckFrame<I>;
+    type Frame<I: HostImage> = CheckFrame<I>;
     type State = CheckState;
     type Outcome = ();
 
