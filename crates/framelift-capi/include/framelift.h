@@ -12,10 +12,24 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+// A host on Metal alone defines FL_NO_VULKAN, and needs no Vulkan header.
+#ifndef FL_NO_VULKAN
 #include <vulkan/vulkan_core.h>
+#else
+typedef void *VkInstance, *VkPhysicalDevice, *VkDevice, *VkQueue, *VkCommandBuffer;
+typedef uint64_t VkImage, VkImageView, VkSemaphore, VkDeviceMemory, VkPipelineCache, VkSurfaceKHR, VkBuffer;
+typedef int32_t VkResult, VkFormat, VkImageLayout, VkColorSpaceKHR, VkPresentModeKHR;
+typedef uint32_t VkImageUsageFlags, VkPipelineStageFlags, VkAccessFlags, VkCompositeAlphaFlagsKHR;
+typedef void (*PFN_vkGetInstanceProcAddr)(void), (*PFN_vkGetDeviceProcAddr)(void);
+typedef struct VkAllocationCallbacks VkAllocationCallbacks;
+typedef struct VkMemoryRequirements VkMemoryRequirements;
+#endif
 
 // Begins a struct of `type`, as in `fl_upscaler_desc desc = {FL_INIT(fl_upscaler_desc), .display_size = {3840, 2160}};`
 #define FL_INIT(type) .struct_size = sizeof(type), .version = FL_VERSION
+
+#define FL_MAX_FINDINGS 8
 
 #define FL_MAX_PASSES 64
 
@@ -25,11 +39,33 @@
 // The most frames to generate for one pair.
 #define FL_MAX_SAMPLES 16
 
+#define FL_MAX_PRESENTS 17
+
+// The usual ratios of display size to render size.
+#define FL_RATIO_NATIVE 1.0
+
+#define FL_RATIO_QUALITY 1.5
+
+#define FL_RATIO_BALANCED 1.7
+
+#define FL_RATIO_PERFORMANCE 2.0
+
+#define FL_RATIO_ULTRA_PERFORMANCE 3.0
+
 // One effect with its history and GPU resources. It records into the host's command buffers, and never submits or waits.
 typedef struct fl_context fl_context;
 
 // The host's Vulkan device, as framelift knows it.
 typedef struct fl_device fl_device;
+
+// An MTLTexture, with its colour space and alpha mode.
+typedef struct fl_metal_texture fl_metal_texture;
+
+// Asks for a reset when focus, visibility or presentation has come or gone, even if it came back between two frames.
+typedef struct fl_presence fl_presence;
+
+// Owns a swapchain, and on a thread of its own shows the host's frames with generated ones between them.
+typedef struct fl_presenter fl_presenter;
 
 // A queue that the host lends. It keeps what destroyed streams still need.
 typedef struct fl_queue fl_queue;
@@ -46,6 +82,157 @@ typedef struct fl_ticket fl_ticket;
 
 // FL_OK, or why a call failed.
 typedef int32_t fl_result;
+
+typedef struct fl_size {
+    uint32_t width;
+    uint32_t height;
+} fl_size;
+
+typedef uint32_t fl_upscale_model;
+
+// How depth is stored. Inverted: near is 1. Infinite: there is no far plane.
+typedef uint32_t fl_depth;
+
+// What a context measures with GPU timestamps.
+typedef uint32_t fl_timing;
+
+// How a context is run, whatever its effect.
+typedef struct fl_context_options {
+    // How many recordings may be in flight before recording has to allocate for more. The default is 8.
+    uint32_t in_flight;
+    fl_timing timing;
+} fl_context_options;
+
+// What is fixed when an upscaler is created.
+typedef struct fl_upscaler_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_size display_size;
+    // The default is `display_size`.
+    struct fl_size max_render_size;
+    fl_upscale_model model;
+    // The default is VK_FORMAT_R16G16B16A16_SFLOAT.
+    VkFormat output_format;
+    fl_depth depth;
+    // Colour is sRGB-encoded although its format does not say so, and the output is to be so too.
+    uint32_t srgb_encoded;
+    // Upscales alpha too.
+    uint32_t alpha;
+    // Lets frames ask for `sharpness`.
+    uint32_t sharpening;
+    // Every frame comes as a checkerboard.
+    uint32_t checkerboard;
+    // Lets frames ask for a `debug_view`.
+    uint32_t debug_views;
+    struct fl_context_options context;
+} fl_upscaler_desc;
+
+// Part of an image. All zeros is the whole of it.
+typedef struct fl_rect {
+    uint32_t x;
+    uint32_t y;
+    struct fl_size size;
+} fl_rect;
+
+// An image's layout, with the stages and accesses that use it. With no stage, any use is assumed.
+typedef struct fl_image_state {
+    VkImageLayout layout;
+    VkPipelineStageFlags stage;
+    VkAccessFlags access;
+} fl_image_state;
+
+// One level and layer of a single-sampled, optimally tiled 2D image. An optional image is absent if `image` is null.
+typedef struct fl_image {
+    VkImage image;
+    // A 2D view of that level and layer; of the depth aspect alone for a depth format.
+    VkImageView view;
+    VkFormat format;
+    // Inputs need SAMPLED. Outputs need STORAGE, or TRANSFER_DST where fl_device_writes_directly says no.
+    VkImageUsageFlags usage;
+    struct fl_size size;
+    uint32_t mip_level;
+    uint32_t array_layer;
+    struct fl_rect rect;
+    // How the commands before framelift's left it. UNDEFINED is only for an output that is written whole.
+    struct fl_image_state before;
+    // How the commands after framelift's need it. The default layout is that of `before`, or GENERAL for UNDEFINED.
+    struct fl_image_state after;
+    // For a stream on Metal, give this in place of all the above but `rect`.
+    struct fl_metal_texture *metal;
+} fl_image;
+
+// Column-major matrices with no jitter; clip space has y up, and depth from 0 to 1. All zeros is no camera.
+typedef struct fl_camera {
+    float view[16];
+    float projection[16];
+} fl_camera;
+
+// Which pixels a frame holds, packed at half width: those where x + y is even, or odd.
+typedef uint32_t fl_checkerboard;
+
+// What to show in place of the picture.
+typedef uint32_t fl_upscale_view;
+
+// One rendered frame. The size of `color` is the render size, which may change from frame to frame.
+typedef struct fl_upscale_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    // Jittered linear light.
+    struct fl_image color;
+    // Device depth. The temporal model needs it.
+    struct fl_image depth;
+    // From each pixel to where its surface was a frame ago, at render or display size.
+    struct fl_image motion;
+    struct fl_image output;
+    // Optional: 1 where only this frame is to be trusted, as under particles.
+    struct fl_image reactive;
+    // Optional: 1 where what is seen does not follow `motion`, as through glass.
+    struct fl_image transparency;
+    // Optional: a 1x1 image that holds the exposure, in place of `exposure`.
+    struct fl_image exposure_image;
+    // With it, surfaces that write no motion move as still scenery does.
+    struct fl_camera camera;
+    // How far the picture is shifted, in render pixels, with x right and y down.
+    float jitter[2];
+    // Turns `motion` into render pixels. The default is (1, 1).
+    float motion_scale[2];
+    // What `motion` holds where no surface wrote it, if `has_unwritten_motion`.
+    float unwritten_motion[2];
+    uint32_t has_unwritten_motion;
+    uint32_t motion_has_jitter;
+    // History is void, as after a cut.
+    uint32_t reset;
+    // The factor that the host's tone mapper applies. By default it is measured on the GPU.
+    float exposure;
+    // What the host has multiplied `color` by. The default is 1.
+    float pre_exposure;
+    // From 0 to 1.
+    float sharpness;
+    fl_checkerboard checkerboard;
+    fl_upscale_view debug_view;
+} fl_upscale_frame;
+
+// A mistake in an integration.
+typedef uint32_t fl_mistake;
+
+typedef struct fl_finding {
+    fl_mistake mistake;
+    // To mend motion or jitter, swap x and y if this says so, and then multiply by `factor`.
+    uint32_t swapped;
+    float factor[2];
+    // Says what to set, and ends with a zero.
+    char message[240];
+} fl_finding;
+
+// Of two mistakes in motion and jitter, the larger hides the smaller: mend it, and look again.
+typedef struct fl_findings {
+    uint32_t struct_size;
+    uint32_t version;
+    // 0 until a few frames in a row have retired.
+    uint32_t decided;
+    uint32_t count;
+    struct fl_finding findings[FL_MAX_FINDINGS];
+} fl_findings;
 
 typedef struct fl_pass_time {
     // Ends with a zero.
@@ -65,6 +252,23 @@ typedef struct fl_context_status {
     uint32_t pass_count;
     struct fl_pass_time passes[FL_MAX_PASSES];
 } fl_context_status;
+
+// Two frames' cameras, and the most that a camera may change without it being a cut.
+typedef struct fl_camera_pair {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_camera previous;
+    struct fl_camera current;
+    // In the world's units. The default is 256.
+    float max_jump;
+    // The default is a right angle.
+    float max_turn_rad;
+    // Of the vertical field of view. The default is 0.35.
+    float max_lens_rad;
+} fl_camera_pair;
+
+// Why two cameras cannot be one shot.
+typedef uint32_t fl_cut;
 
 // Memory for one image or buffer.
 typedef struct fl_allocation {
@@ -108,11 +312,6 @@ typedef struct fl_device_desc {
     fl_features enabled_features;
 } fl_device_desc;
 
-typedef struct fl_size {
-    uint32_t width;
-    uint32_t height;
-} fl_size;
-
 // What effects may use on a device.
 typedef struct fl_capabilities {
     uint32_t struct_size;
@@ -125,20 +324,57 @@ typedef struct fl_capabilities {
 // Gets the message of each call that fails, on that call's thread. The text lives until it returns.
 typedef void (*fl_log_callback)(void *user, fl_result result, const char *message);
 
+// What is fixed when an estimator of optical flow is created.
+typedef struct fl_flow_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_size max_size;
+    // The default is VK_FORMAT_R32G32_SFLOAT, which every device writes.
+    VkFormat output_format;
+    struct fl_context_options context;
+} fl_flow_desc;
+
+// The curve between the values that an image stores and light.
+typedef uint32_t fl_transfer;
+
+// Two frames of one size, ready to display, and where their motion goes.
+typedef struct fl_flow_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_image previous;
+    struct fl_image current;
+    // Of any size. It gets the motion from each place in `current` to `previous`, in their pixels.
+    struct fl_image output;
+    // This pair does not follow the last one, whose flow is otherwise tried first.
+    uint32_t reset;
+    fl_transfer transfer;
+    // The range of PQ and scRGB frames. The defaults are 0 and 1000.
+    float min_nits;
+    float max_nits;
+} fl_flow_frame;
+
+// What the GPU found out about the pair that retired last; all zeros before the first.
+typedef struct fl_flow_report {
+    uint32_t struct_size;
+    uint32_t version;
+    // How many blocks of the picture have detail in both frames, and how many of those were found again.
+    uint32_t textured_blocks;
+    uint32_t matched_blocks;
+    // The two frames show different shots.
+    uint32_t is_cut;
+} fl_flow_report;
+
 typedef uint32_t fl_generate_model;
 
-// How depth is stored. Inverted: near is 1. Infinite: there is no far plane.
-typedef uint32_t fl_depth;
+// The optional inputs and abilities of a stream, as bits.
+typedef uint32_t fl_stream_features;
 
-// What a context measures with GPU timestamps.
-typedef uint32_t fl_timing;
-
-// How a context is run, whatever its effect.
-typedef struct fl_context_options {
-    // How many recordings may be in flight before recording has to allocate for more. The default is 8.
-    uint32_t in_flight;
-    fl_timing timing;
-} fl_context_options;
+typedef struct fl_stream_options {
+    // Creation fails without these. A stream also gets all else that is on offer, but geometry only unless `color_only`.
+    fl_stream_features required;
+    // The most output images that may exist at once, up to 256. The default is 64.
+    uint32_t max_outputs;
+} fl_stream_options;
 
 // What is fixed when a frame generator or a stream is created.
 typedef struct fl_generator_desc {
@@ -156,48 +392,9 @@ typedef struct fl_generator_desc {
     fl_depth depth;
     // A stream ignores these.
     struct fl_context_options context;
+    // A context ignores these.
+    struct fl_stream_options stream;
 } fl_generator_desc;
-
-// Part of an image. All zeros is the whole of it.
-typedef struct fl_rect {
-    uint32_t x;
-    uint32_t y;
-    struct fl_size size;
-} fl_rect;
-
-// An image's layout, with the stages and accesses that use it. With no stage, any use is assumed.
-typedef struct fl_image_state {
-    VkImageLayout layout;
-    VkPipelineStageFlags stage;
-    VkAccessFlags access;
-} fl_image_state;
-
-// One level and layer of a single-sampled, optimally tiled 2D image. An optional image is absent if `image` is null.
-typedef struct fl_image {
-    VkImage image;
-    // A 2D view of that level and layer; of the depth aspect alone for a depth format.
-    VkImageView view;
-    VkFormat format;
-    // Inputs need SAMPLED. Outputs need STORAGE, or TRANSFER_DST where fl_device_writes_directly says no.
-    VkImageUsageFlags usage;
-    struct fl_size size;
-    uint32_t mip_level;
-    uint32_t array_layer;
-    struct fl_rect rect;
-    // How the commands before framelift's left it. UNDEFINED is only for an output that is written whole.
-    struct fl_image_state before;
-    // How the commands after framelift's need it. The default layout is that of `before`, or GENERAL for UNDEFINED.
-    struct fl_image_state after;
-} fl_image;
-
-// Column-major matrices with no jitter; clip space has y up, and depth from 0 to 1. All zeros is no camera.
-typedef struct fl_camera {
-    float view[16];
-    float projection[16];
-} fl_camera;
-
-// The curve between the values that an image stores and light.
-typedef uint32_t fl_transfer;
 
 // A rendered frame.
 typedef struct fl_real_frame {
@@ -270,7 +467,7 @@ typedef uint32_t fl_queueing;
 typedef struct fl_scheduler_desc {
     uint32_t struct_size;
     uint32_t version;
-    // The refresh rate, or the top rate of a variable display. It has no default.
+    // The refresh rate, or the top rate of a variable display. A scheduler needs it; a presenter can find it.
     double refresh_hz;
     uint32_t variable_refresh;
     // 2, 3 or 4 frames shown for each rendered one, or 1 for no generation. The default fills every refresh.
@@ -304,9 +501,15 @@ typedef struct fl_request {
     uint64_t times_ns[FL_MAX_SAMPLES];
     // A result that comes after this gives way to a real frame.
     uint64_t ready_by_ns[FL_MAX_SAMPLES];
+    // The latest time to call present, when each should appear, and when it is dropped rather than shown.
+    uint64_t deadlines_ns[FL_MAX_SAMPLES];
+    uint64_t visible_ns[FL_MAX_SAMPLES];
+    uint64_t expiry_ns[FL_MAX_SAMPLES];
     uint32_t count;
     // Why `count` is 0.
     fl_bypass bypass;
+    // This is the one trial after a cooldown.
+    uint32_t probe;
 } fl_request;
 
 // What the presenting thread should do next.
@@ -325,6 +528,10 @@ typedef struct fl_decision {
     // Whether to present the generated frame at `index` in that request.
     uint32_t generated;
     uint32_t index;
+    // The moment that the picture depicts.
+    uint64_t time_ns;
+    // It is the last picture again, which holds a place in the FIFO queue.
+    uint32_t repeat;
 } fl_decision;
 
 // What a scheduler has done so far.
@@ -344,7 +551,85 @@ typedef struct fl_pacing_stats {
     int64_t added_delay_ns;
     // That delay and `shown_hz` come from display feedback, and are not just the planned ones.
     uint32_t measured;
+    // Why nothing was generated for the newest source frame.
+    fl_bypass bypass;
+    // Real frames left out on purpose, because they fell between refreshes.
+    uint64_t skipped_real;
+    uint64_t cooldowns;
+    // The refresh rate in use, as feedback has refined it.
+    double refresh_hz;
+    // The recent mean time from a source frame's arrival to the end of its request.
+    uint64_t generation_ns;
+    // The recent mean of shown time minus content time.
+    int64_t delay_ns;
 } fl_pacing_stats;
+
+// How the presenter learns when frames appear.
+typedef uint32_t fl_feedback;
+
+// What is fixed when a presenter is created.
+typedef struct fl_presenter_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    // It has no other swapchain, and outlives the presenter.
+    VkSurfaceKHR surface;
+    // May be null. The presenter chooses `queueing` and `present_lead_ns` itself.
+    const struct fl_scheduler_desc *pacing;
+    fl_feedback feedback;
+    // The host renders on another queue, so each present can wait until its picture is ready.
+    uint32_t own_queue;
+    VkColorSpaceKHR color_space;
+    // The default is opaque.
+    VkCompositeAlphaFlagsKHR composite_alpha;
+    // As in fl_generator_desc.
+    struct fl_size max_render_size;
+    fl_depth depth;
+    fl_generate_model model;
+} fl_presenter_desc;
+
+// A value of a timeline semaphore, or on Metal of an event. All zeros is now.
+typedef struct fl_sync_point {
+    VkSemaphore semaphore;
+    uint64_t value;
+    // An id<MTLSharedEvent>.
+    void *metal_event;
+} fl_sync_point;
+
+// What goes with a finished frame.
+typedef struct fl_presentation {
+    uint32_t struct_size;
+    uint32_t version;
+    // When the host's writes to the frame's images are done.
+    struct fl_sync_point ready;
+    // With FL_HUD_PLANE, the scene with its UI laid over it, to show as the real frame.
+    struct fl_image composed;
+    // Colour runs from 16 to 235 in 8 bits, as in video.
+    uint32_t limited_range;
+} fl_presentation;
+
+// What a presenter is doing.
+typedef struct fl_presenter_status {
+    uint32_t struct_size;
+    uint32_t version;
+    // Frames that a newer one replaced before the presenter took them.
+    uint64_t replaced;
+    // Swapchains created so far.
+    uint64_t swapchains;
+    // The refresh rate, if the presenter had to measure it. Give it to the next one on this display.
+    double measured_refresh_hz;
+    // 0x0 before the first frame, and while the window is minimised.
+    struct fl_size surface_size;
+    // Why generation was refused or failed, until it next works; else empty. Real frames are shown meanwhile.
+    char generation_error[256];
+} fl_presenter_status;
+
+// A picture that appeared. With no feedback, times are planned ones.
+typedef struct fl_shown {
+    uint64_t shown_ns;
+    // The moment that it depicts.
+    uint64_t time_ns;
+    uint32_t generated;
+} fl_shown;
 
 // A queue with compute, on a device that has timelineSemaphore enabled.
 typedef struct fl_queue_desc {
@@ -358,11 +643,52 @@ typedef struct fl_queue_desc {
     void *user;
 } fl_queue_desc;
 
-// A value of a timeline semaphore. All zeros is now.
-typedef struct fl_sync_point {
-    VkSemaphore semaphore;
-    uint64_t value;
-} fl_sync_point;
+// What is fixed when a maker of reactive masks is created.
+typedef struct fl_reactive_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    // VK_FORMAT_R8_UNORM, the default, R16_SFLOAT, or R8G8B8A8_UNORM, which every device can write.
+    VkFormat format;
+    struct fl_context_options context;
+} fl_reactive_desc;
+
+// One frame's colour before and after its transparent passes, and its mask, all of one size.
+typedef struct fl_reactive_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_image opaque;
+    struct fl_image color;
+    struct fl_image output;
+    // A change of less than this share of a pixel's brightness is not marked. The default is 0.05.
+    float threshold;
+    // How fast the mask rises past the threshold. The default is 1.5.
+    float scale;
+    // The mask's largest value. The default is 0.9.
+    float ceiling;
+} fl_reactive_frame;
+
+// What is fixed when a sharpener is created.
+typedef struct fl_sharpener_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_size max_size;
+    // The default is VK_FORMAT_R16G16B16A16_SFLOAT.
+    VkFormat output_format;
+    // Colour is sRGB-encoded although its format does not say so, and the output is to be so too.
+    uint32_t srgb_encoded;
+    struct fl_context_options context;
+} fl_sharpener_desc;
+
+// One picture to sharpen. Its alpha is kept.
+typedef struct fl_sharpen_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_image color;
+    // At the same size.
+    struct fl_image output;
+    // From 0 to 1.
+    float sharpness;
+} fl_sharpen_frame;
 
 // What to generate between a pair.
 typedef struct fl_submission {
@@ -383,89 +709,97 @@ typedef struct fl_stream_output {
     struct fl_ticket *ticket;
     // In the general layout. The host may sample it or copy from it, from `written` until it finishes the ticket.
     struct fl_image image;
+    // On Metal, the id<MTLTexture> in place of `image`. The ticket keeps it and the event of `written` alive.
+    void *metal_texture;
     // From here on the pair's images are no longer read.
     struct fl_sync_point written;
     fl_generated generated;
 } fl_stream_output;
 
+// What a stream can do, and what became of its tickets. A ticket is counted once the GPU and the host are done with it.
+typedef struct fl_stream_status {
+    uint32_t struct_size;
+    uint32_t version;
+    uint64_t presented;
+    uint64_t bypassed;
+    uint64_t dropped;
+    uint32_t in_flight;
+    // The output images that exist.
+    uint32_t outputs;
+    fl_stream_features features;
+} fl_stream_status;
+
 // What the host did with a generated frame.
 typedef uint32_t fl_fate;
 
-typedef uint32_t fl_upscale_model;
+typedef struct fl_image_count {
+    // The count to create the swapchain with.
+    uint32_t images;
+    // How many of them one source frame can acquire at once.
+    uint32_t frames;
+} fl_image_count;
 
-// What is fixed when an upscaler is created.
-typedef struct fl_upscaler_desc {
+// One source frame's acquires. The host has `frames_in_flight` * `frames` acquire semaphores, and one present
+// semaphore for each image.
+typedef struct fl_acquire_desc {
     uint32_t struct_size;
     uint32_t version;
-    struct fl_size display_size;
-    // The default is `display_size`.
-    struct fl_size max_render_size;
-    fl_upscale_model model;
-    // The default is VK_FORMAT_R16G16B16A16_SFLOAT.
-    VkFormat output_format;
-    fl_depth depth;
-    // Colour is sRGB-encoded although its format does not say so, and the output is to be so too.
-    uint32_t srgb_encoded;
-    // Upscales alpha too.
-    uint32_t alpha;
-    // Lets frames ask for `sharpness`.
-    uint32_t sharpening;
-    // Every frame comes as a checkerboard.
-    uint32_t checkerboard;
-    // Lets frames ask for a `debug_view`.
-    uint32_t debug_views;
-    struct fl_context_options context;
-} fl_upscaler_desc;
-
-// Which pixels a frame holds, packed at half width: those where x + y is even, or odd.
-typedef uint32_t fl_checkerboard;
-
-// What to show in place of the picture.
-typedef uint32_t fl_upscale_view;
-
-// One rendered frame. The size of `color` is the render size, which may change from frame to frame.
-typedef struct fl_upscale_frame {
-    uint32_t struct_size;
-    uint32_t version;
-    // Jittered linear light.
-    struct fl_image color;
-    // Device depth. The temporal model needs it.
-    struct fl_image depth;
-    // From each pixel to where its surface was a frame ago, at render or display size.
-    struct fl_image motion;
-    struct fl_image output;
-    // Optional: 1 where only this frame is to be trusted, as under particles.
-    struct fl_image reactive;
-    // Optional: 1 where what is seen does not follow `motion`, as through glass.
-    struct fl_image transparency;
-    // Optional: a 1x1 image that holds the exposure, in place of `exposure`.
-    struct fl_image exposure_image;
-    // With it, surfaces that write no motion move as still scenery does.
-    struct fl_camera camera;
-    // How far the picture is shifted, in render pixels, with x right and y down.
-    float jitter[2];
-    // Turns `motion` into render pixels. The default is (1, 1).
-    float motion_scale[2];
-    // What `motion` holds where no surface wrote it, if `has_unwritten_motion`.
-    float unwritten_motion[2];
-    uint32_t has_unwritten_motion;
-    uint32_t motion_has_jitter;
-    // History is void, as after a cut.
+    uint64_t source_frame;
+    // Calls vkAcquireNextImageKHR with that acquire semaphore, and with a short timeout unless the image is `required`.
+    VkResult (*acquire)(void *user, uint32_t semaphore, uint32_t required, uint32_t *image);
+    void *user;
+    // Source frames that the host lets the GPU work on at once, waiting on a fence before each reuse.
+    uint32_t frames_in_flight;
+    // As in fl_image_count.
+    uint32_t frames;
+    // The images that the swapchain really has.
+    uint32_t images;
+    // There is no pair, so only the real frame is shown.
     uint32_t reset;
-    // The factor that the host's tone mapper applies. By default it is measured on the GPU.
-    float exposure;
-    // What the host has multiplied `color` by. The default is 1.
-    float pre_exposure;
-    // From 0 to 1.
-    float sharpness;
-    fl_checkerboard checkerboard;
-    fl_upscale_view debug_view;
-} fl_upscale_frame;
+} fl_acquire_desc;
+
+// One image to write and present.
+typedef struct fl_present_step {
+    // Where its picture lies between the last source frame, 0, and this one, 1. At 1 it is the real frame.
+    float position;
+    uint32_t image;
+    // The acquire semaphore that the writing waits on, and the present semaphore that it signals.
+    uint32_t wait_semaphore;
+    uint32_t present_semaphore;
+} fl_present_step;
+
+// What to write and present, in order.
+typedef struct fl_present_plan {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_present_step steps[FL_MAX_PRESENTS];
+    // 0 if even the first acquire failed.
+    uint32_t count;
+    // Why there are not more; VK_ERROR_UNKNOWN for an image that is held or unknown. Present first, then deal with it.
+    VkResult shortfall;
+} fl_present_plan;
 
 typedef struct fl_offset {
     float x;
     float y;
 } fl_offset;
+
+// Motion, after `motion_scale`, has a wrong sign, axis or unit.
+#define FL_MISTAKE_MOTION 0
+
+#define FL_MISTAKE_JITTER 1
+
+// These three are declared the wrong way round.
+#define FL_MISTAKE_MOTION_HAS_JITTER 2
+
+#define FL_MISTAKE_DEPTH_INVERTED 3
+
+#define FL_MISTAKE_DEPTH_INFINITE 4
+
+// Depth lies outside 0 to 1.
+#define FL_MISTAKE_NOT_DEVICE_DEPTH 5
+
+#define FL_MISTAKE_FIELD_OF_VIEW 6
 
 #define FL_TIMING_OFF 0
 
@@ -473,6 +807,18 @@ typedef struct fl_offset {
 
 // Each pass too, which adds a little to the total.
 #define FL_TIMING_PASSES 2
+
+#define FL_CUT_NONE 0
+
+// A matrix is not finite, or the view has no inverse.
+#define FL_CUT_NOT_FINITE 1
+
+#define FL_CUT_JUMP 2
+
+#define FL_CUT_TURN 3
+
+// The field of view changed too much, or the projection between perspective and orthographic.
+#define FL_CUT_LENS 4
 
 // shaderFloat16 is enabled.
 #define FL_FEATURE_FLOAT16 1
@@ -593,6 +939,35 @@ typedef struct fl_offset {
 // No refresh is free between the pair.
 #define FL_BYPASS_NO_SLOT 8
 
+#define FL_FEEDBACK_NONE 0
+
+// VK_KHR_present_id and VK_KHR_present_wait are enabled, with their features.
+#define FL_FEEDBACK_WAIT 1
+
+// VK_GOOGLE_display_timing is enabled.
+#define FL_FEEDBACK_TIMING 2
+
+// Frames may come with depth and motion.
+#define FL_STREAM_GEOMETRY 1
+
+#define FL_STREAM_UI_PLANE 2
+
+#define FL_STREAM_HUDLESS 4
+
+#define FL_STREAM_DISTORTION 8
+
+#define FL_STREAM_AUTO_HUD 16
+
+// Frames may be PQ or scRGB.
+#define FL_STREAM_HDR 32
+
+#define FL_STREAM_LIMITED_RANGE 64
+
+// The output is written with no converting pass.
+#define FL_STREAM_DIRECT_OUTPUT 128
+
+#define FL_STREAM_HALF_PRECISION 256
+
 #define FL_FATE_PRESENTED 0
 
 // It showed a real frame in its place.
@@ -627,6 +1002,19 @@ typedef struct fl_offset {
 extern "C" {
 #endif // __cplusplus
 
+// Creates a checker, to run beside the upscaler of `desc` and name what the host has declared wrongly.
+fl_result fl_checker_create(struct fl_device *device, const struct fl_upscaler_desc *desc, struct fl_context **context);
+
+// Records the check of a frame under the rules of fl_upscale. Only colour, depth and motion are touched, and change
+// their state. `fov_y_rad` is the vertical field of view that the host believes its camera has, or 0.
+fl_result fl_check(struct fl_context *context,
+                   VkCommandBuffer commands,
+                   uint64_t frame_id,
+                   const struct fl_upscale_frame *frame,
+                   float fov_y_rad);
+
+fl_result fl_checker_get_findings(struct fl_context *context, struct fl_findings *findings);
+
 // Says that the GPU has finished the frames up to and including `frame_id`.
 fl_result fl_context_retire(struct fl_context *context, uint64_t frame_id);
 
@@ -637,6 +1025,18 @@ fl_result fl_context_get_status(struct fl_context *context, struct fl_context_st
 
 // Call it only when the GPU is done with all that the context recorded.
 fl_result fl_context_destroy(struct fl_context *context);
+
+fl_result fl_classify_cut(const struct fl_camera_pair *pair, fl_cut *cut);
+
+fl_result fl_presence_create(struct fl_presence **presence);
+
+// Notes the window's state, on each event or each frame.
+fl_result fl_presence_observe(struct fl_presence *presence, uint32_t focused, uint32_t visible, uint32_t presenting);
+
+// Whether the next frame is to be a reset. It says so once.
+fl_result fl_presence_take_reset(struct fl_presence *presence, uint32_t *reset);
+
+fl_result fl_presence_destroy(struct fl_presence *presence);
 
 // Lists what is worth enabling on `desc->physical_device`. Call it before vkCreateDevice; `desc->device` is not read.
 fl_result fl_recommended_features(const struct fl_device_desc *desc, fl_features *features);
@@ -658,6 +1058,20 @@ const char *fl_last_error(void);
 
 // Sets the one log callback of the process; null removes it.
 void fl_set_log_callback(fl_log_callback callback, void *user);
+
+fl_result fl_flow_create(struct fl_device *device, const struct fl_flow_desc *desc, struct fl_context **context);
+
+// The size of output that holds all the detail there is.
+fl_result fl_flow_native_size(struct fl_context *context, struct fl_size *size);
+
+// Records a frame under the rules of fl_upscale.
+fl_result fl_find_flow(struct fl_context *context,
+                       VkCommandBuffer commands,
+                       uint64_t frame_id,
+                       const struct fl_flow_frame *frame);
+
+// Takes the context of an optical flow or of a frame generator.
+fl_result fl_flow_get_report(struct fl_context *context, struct fl_flow_report *report);
 
 fl_result fl_generator_create(struct fl_device *device,
                               const struct fl_generator_desc *desc,
@@ -697,6 +1111,13 @@ fl_result fl_scheduler_finish(struct fl_scheduler *scheduler, uint64_t id, uint3
 
 fl_result fl_scheduler_decide(struct fl_scheduler *scheduler, uint64_t now_ns, struct fl_decision *decision);
 
+// For hosts that a display link calls once a refresh, in place of fl_scheduler_decide: what to present by
+// `deadline_ns`, so that it appears at `visible_ns`.
+fl_result fl_scheduler_decide_for_refresh(struct fl_scheduler *scheduler,
+                                          uint64_t deadline_ns,
+                                          uint64_t visible_ns,
+                                          struct fl_decision *decision);
+
 // Reports when a present appeared; 0 means that it was dropped. Reports may be late or missing.
 fl_result fl_scheduler_shown(struct fl_scheduler *scheduler, uint64_t present_id, uint64_t shown_ns);
 
@@ -711,10 +1132,87 @@ fl_result fl_scheduler_is_in_use(struct fl_scheduler *scheduler, uint64_t id, ui
 
 fl_result fl_scheduler_get_stats(struct fl_scheduler *scheduler, struct fl_pacing_stats *stats);
 
+// Finds a display's refresh period from the intervals between frames that were queued back to back, oldest first.
+// It is 0 until the last nine mostly agree on one that a display could have.
+fl_result fl_estimate_refresh(const uint64_t *intervals_ns, uint32_t count, uint64_t *period_ns);
+
+// The presenter's clock. On Linux and Android it is CLOCK_MONOTONIC.
+uint64_t fl_now_ns(void);
+
+// The best kind that `desc->physical_device` has. Call it before vkCreateDevice; `desc->device` is not read.
+fl_result fl_recommended_feedback(const struct fl_device_desc *desc, fl_feedback *feedback);
+
+// Starts presenting from a Vulkan queue. The swapchain is created with the first frame, in that frame's format.
+fl_result fl_presenter_create(struct fl_queue *queue,
+                              const struct fl_presenter_desc *desc,
+                              struct fl_presenter **presenter);
+
+// Waits for its GPU work, destroys the swapchain, and lets go of every image. Frames not yet presented are not shown.
+fl_result fl_presenter_destroy(struct fl_presenter *presenter);
+
+// Sleeps until the next frame should start, and gives that frame's time. Call it before sampling input.
+fl_result fl_presenter_wait_for_frame_start(struct fl_presenter *presenter, uint64_t *time_ns);
+
+// Hands over `pair->current` with the pair's settings, and returns at once; `pair->previous` is not read. Its time is
+// on fl_now_ns's clock, and its colour needs SAMPLED and TRANSFER_SRC. Its images are in the layout of their `before`
+// when ready. Keep a pool of them: the presenter holds up to five frames.
+fl_result fl_presenter_present(struct fl_presenter *presenter,
+                               const struct fl_frame_pair *pair,
+                               const struct fl_presentation *presentation);
+
+// Whether the presenter still needs an image that it was given. If not, the host may write or destroy it.
+fl_result fl_presenter_holds(struct fl_presenter *presenter, VkImage image, uint32_t *held);
+
+// Sets an image, ready to be read and in the swapchain's format, to copy over the top left corner of every picture.
+// Null removes it.
+fl_result fl_presenter_set_overlay(struct fl_presenter *presenter, const struct fl_image *overlay);
+
+// Changes the settings from the next frame on. The fields about the display are not read.
+fl_result fl_presenter_configure(struct fl_presenter *presenter, const struct fl_scheduler_desc *desc);
+
+// Takes `variable_refresh` and `refresh_hz`. With a rate of 0, the presenter finds it again.
+fl_result fl_presenter_set_display(struct fl_presenter *presenter, const struct fl_scheduler_desc *desc);
+
+// Says that the window may have changed size.
+fl_result fl_presenter_resized(struct fl_presenter *presenter);
+
+fl_result fl_presenter_get_status(struct fl_presenter *presenter,
+                                  struct fl_presenter_status *status,
+                                  struct fl_pacing_stats *stats);
+
+// Takes the oldest picture that has appeared and was not taken yet; all zeros if there is none. 1024 are kept.
+fl_result fl_presenter_take_shown(struct fl_presenter *presenter, struct fl_shown *shown);
+
 fl_result fl_queue_create(struct fl_device *device, const struct fl_queue_desc *desc, struct fl_queue **queue);
 
-// Destroy it after its streams and tickets: the last of them all to go waits for the GPU.
+// The features that a stream with an output in `output_format` can have; none if that format is not on offer.
+fl_result fl_queue_offer(struct fl_queue *queue, VkFormat output_format, fl_stream_features *features);
+
+// Frees what destroyed streams are done with, and says whether nothing of them is left. It never waits.
+fl_result fl_queue_collect(struct fl_queue *queue, uint32_t *empty);
+
+// Destroy it after its streams, tickets and presenters: the last of them all to go waits for the GPU.
 fl_result fl_queue_destroy(struct fl_queue *queue);
+
+fl_result fl_reactive_create(struct fl_device *device,
+                             const struct fl_reactive_desc *desc,
+                             struct fl_context **context);
+
+// Records the making of fl_upscale_frame's `reactive`, under the rules of fl_upscale.
+fl_result fl_make_reactive(struct fl_context *context,
+                           VkCommandBuffer commands,
+                           uint64_t frame_id,
+                           const struct fl_reactive_frame *frame);
+
+fl_result fl_sharpener_create(struct fl_device *device,
+                              const struct fl_sharpener_desc *desc,
+                              struct fl_context **context);
+
+// Records a frame under the rules of fl_upscale.
+fl_result fl_sharpen(struct fl_context *context,
+                     VkCommandBuffer commands,
+                     uint64_t frame_id,
+                     const struct fl_sharpen_frame *frame);
 
 fl_result fl_stream_create(struct fl_queue *queue, const struct fl_generator_desc *desc, struct fl_stream **stream);
 
@@ -728,11 +1226,25 @@ fl_result fl_stream_submit(struct fl_stream *stream,
                            const struct fl_submission *submission,
                            struct fl_stream_output *outputs);
 
+fl_result fl_stream_get_status(struct fl_stream *stream, struct fl_stream_status *status);
+
 // Waits up to `timeout_ns`, which may be 0, and says whether the output is written. If it never will be, this fails.
 fl_result fl_ticket_wait(struct fl_ticket *ticket, uint64_t timeout_ns, uint32_t *ready);
 
 // Ends a ticket and its handle. The stream reuses the image after `read`, when the host's own work is done with it.
 fl_result fl_ticket_finish(struct fl_ticket *ticket, fl_fate fate, struct fl_sync_point read);
+
+// Chooses among `count` offered modes one that shows generated frames: FIFO, or relaxed FIFO on variable refresh.
+fl_result fl_choose_present_mode(const VkPresentModeKHR *offered,
+                                 uint32_t count,
+                                 uint32_t variable_refresh,
+                                 VkPresentModeKHR *mode);
+
+// The images to ask for, to show `factor` frames for each rendered one. A `max_images` of 0 means no limit.
+struct fl_image_count fl_swapchain_image_count(uint32_t min_images, uint32_t max_images, uint32_t factor);
+
+// Acquires the images of one source frame, and plans evenly spaced generated frames and then the real one.
+fl_result fl_plan_presents(const struct fl_acquire_desc *desc, struct fl_present_plan *plan);
 
 fl_result fl_upscaler_create(struct fl_device *device,
                              const struct fl_upscaler_desc *desc,
@@ -746,11 +1258,14 @@ fl_result fl_upscale(struct fl_context *context,
                      uint64_t frame_id,
                      const struct fl_upscale_frame *frame);
 
-// The size to render at. `ratio` is display size over render size: 1.5 for quality, 2 for performance, up to 3.
+// The size to render at, for any ratio from 1 up.
 struct fl_size fl_render_size(struct fl_size display, float ratio);
 
 // The jitter of frame number `index`, in render pixels.
 struct fl_offset fl_jitter(uint64_t index, struct fl_size render, struct fl_size display);
+
+// How many frames pass before the jitter repeats.
+uint32_t fl_jitter_period(struct fl_size render, struct fl_size display);
 
 // The camera with a projection that shifts the picture by `jitter`. Render with it, and give frames the plain one.
 struct fl_camera fl_jittered_camera(struct fl_camera camera, struct fl_offset jitter, struct fl_size render);

@@ -11,7 +11,7 @@ use framelift::{Effect, Error, Memory, Recording, Result, Timing, Timings};
 use crate::device::{DEVICES, fl_device};
 use crate::error::{fl_result, guard};
 use crate::handles::{Handles, lock};
-use crate::input::{choice, fill, given};
+use crate::input::{choice, fill, given, text};
 
 /// One effect with its history and GPU resources. It records into the host's command buffers, and never submits or waits.
 pub struct fl_context;
@@ -78,13 +78,19 @@ pub(crate) unsafe fn record<E: Effect + 'static>(
     frame: &E::Frame<Image>,
 ) -> Result<E::Outcome> {
     given(commands).ok_or_else(|| Error::invalid("commands", "null", "give a command buffer that is recording"))?;
+    // SAFETY: the caller's promise.
+    inspect::<E, _>(context, |context| unsafe { context.record(commands, frame_id, frame) })
+}
+
+/// Runs `work` on a context, which must be of effect `E`.
+pub(crate) fn inspect<E: Effect + 'static, T>(
+    context: *mut fl_context,
+    work: impl FnOnce(&mut Context<E>) -> Result<T>,
+) -> Result<T> {
     let context = CONTEXTS.get(context)?;
     let mut locked = lock(&context)?;
-    let typed = (&mut **locked as &mut dyn Any).downcast_mut::<Context<E>>();
-    let typed =
-        typed.ok_or_else(|| Error::invalid("context", "of another effect", "give one created for this call"))?;
-    // SAFETY: the caller's promise.
-    unsafe { typed.record(commands, frame_id, frame) }
+    let typed = (&mut **locked as &mut dyn Any).downcast_mut();
+    work(typed.ok_or_else(|| Error::invalid("context", "of another effect", "give one created for this call"))?)
 }
 
 fn with_context(context: *mut fl_context, work: impl FnOnce(&mut dyn AnyContext) -> Result<()>) -> fl_result {
@@ -146,9 +152,7 @@ pub unsafe extern "C" fn fl_context_get_status(context: *mut fl_context, status:
         (status.memory_bytes, status.scratch_bytes) = (memory.total_bytes, memory.scratch_bytes);
         (status.timed_frame_id, status.gpu_ms, status.pass_count) = (frame_id, total_ms, passes.len() as u32);
         for (pass, (name, gpu_ms)) in status.passes.iter_mut().zip(passes) {
-            *pass = fl_pass_time { name: [0; _], gpu_ms };
-            let [letters @ .., _] = &mut pass.name;
-            letters.iter_mut().zip(name.bytes()).for_each(|(letter, byte)| *letter = byte as c_char);
+            *pass = fl_pass_time { name: text(name), gpu_ms };
         }
         Ok(())
     })

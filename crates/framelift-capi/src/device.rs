@@ -31,6 +31,7 @@ pub struct fl_device;
 
 pub(crate) struct Host {
     pub device: Device,
+    pub entry: ash::Entry,
     pub instance: ash::Instance,
     pub physical_device: VkPhysicalDevice,
 }
@@ -144,7 +145,7 @@ pub struct fl_device_desc {
 impl fl_device_desc {
     /// # Safety
     /// What is not null is as its type says.
-    unsafe fn load_instance(&self) -> Result<ash::Instance> {
+    pub(crate) unsafe fn load_instance(&self) -> Result<ash::Instance> {
         let missing = |field| Error::invalid(field, "null", "give the host's own");
         let find = self.get_instance_proc_addr.ok_or_else(|| missing("get_instance_proc_addr"))?;
         let instance = given(self.instance).ok_or_else(|| missing("instance"))?;
@@ -196,7 +197,9 @@ pub unsafe extern "C" fn fl_device_create(desc: *const fl_device_desc, device: *
             };
             let device =
                 Device::new(&instance, physical_device, &ash::Device::load(instance.fp_v1_0(), handle), options)?;
-            Ok(Host { device, instance, physical_device })
+            let get_instance_proc_addr = desc.get_instance_proc_addr.expect("the instance was loaded with it");
+            let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr });
+            Ok(Host { device, entry, instance, physical_device })
         })
     }
 }

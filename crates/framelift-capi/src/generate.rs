@@ -6,14 +6,14 @@ use framelift::generate::{
     Paths, RealFrame,
 };
 use framelift::hud::{AlphaMode, HudMode, UiPlane, UiSource};
-use framelift::vulkan::Image;
 use framelift::{Error, Format, Luminance, Result, Transfer};
 
 use crate::context::{self, CONTEXTS, fl_context, fl_context_options};
 use crate::device::fl_device;
 use crate::error::{fl_result, guard};
-use crate::image::{fl_image, format};
+use crate::image::{absent, fl_image, format};
 use crate::input::{choice, depth_range, fl_camera, fl_depth, fl_rect, fl_size, given, read, truth};
+use crate::stream::fl_stream_options;
 
 pub type fl_generate_model = u32;
 /// The best that there is.
@@ -39,6 +39,8 @@ pub struct fl_generator_desc {
     pub depth: fl_depth,
     /// A stream ignores these.
     pub context: fl_context_options,
+    /// A context ignores these.
+    pub stream: fl_stream_options,
 }
 
 impl fl_generator_desc {
@@ -79,9 +81,21 @@ pub const FL_TRANSFER_LINEAR: fl_transfer = 1;
 pub const FL_TRANSFER_PQ: fl_transfer = 2;
 pub const FL_TRANSFER_SCRGB: fl_transfer = 3;
 
-fn transfer(field: &'static str, value: fl_transfer) -> Result<Transfer> {
+pub(crate) fn transfer(field: &'static str, value: fl_transfer) -> Result<Transfer> {
     choice(field, value, &[Transfer::Srgb, Transfer::Linear, Transfer::Pq, Transfer::ScRgb])
 }
+
+pub(crate) fn luminance(min_nits: f32, max_nits: f32, white_nits: f32) -> Luminance {
+    let usual = Luminance::default();
+    Luminance {
+        min_nits,
+        max_nits: given(max_nits).unwrap_or(usual.max_nits),
+        white_nits: given(white_nits).unwrap_or(usual.white_nits),
+    }
+}
+
+/// Turns an image of the host's, which may be absent, into a back end's.
+pub(crate) type Wrap<'a, I> = &'a dyn Fn(&fl_image) -> Result<Option<I>>;
 
 /// A rendered frame.
 #[repr(C)]
@@ -111,9 +125,8 @@ pub struct fl_real_frame {
 }
 
 impl fl_real_frame {
-    pub(crate) fn to_rust<I>(&self, field: &'static str, wrap: impl Fn(Image) -> I) -> Result<RealFrame<I>> {
-        let optional = |image: &fl_image| image.optional().map(&wrap);
-        let geometry = match (optional(&self.depth), optional(&self.motion)) {
+    pub(crate) fn to_rust<I>(&self, field: &'static str, wrap: Wrap<I>) -> Result<RealFrame<I>> {
+        let geometry = match (wrap(&self.depth)?, wrap(&self.motion)?) {
             (Some(depth), Some(motion)) => Some(Geometry {
                 camera: self.camera.to_rust(),
                 jitter: self.jitter,
@@ -131,9 +144,9 @@ impl fl_real_frame {
         let transfer = transfer("ui_transfer", self.ui_transfer)?;
         Ok(RealFrame {
             geometry,
-            ui: optional(&self.ui).map(|image| UiPlane { image, alpha, transfer }),
-            hudless: optional(&self.hudless),
-            ..RealFrame::new(self.id, self.time_ns, wrap(self.color.required(field)?))
+            ui: wrap(&self.ui)?.map(|image| UiPlane { image, alpha, transfer }),
+            hudless: wrap(&self.hudless)?,
+            ..RealFrame::new(self.id, self.time_ns, wrap(&self.color)?.ok_or_else(|| absent(field))?)
         })
     }
 }
@@ -203,17 +216,12 @@ pub(crate) struct Pair<I> {
 }
 
 impl fl_frame_pair {
-    pub(crate) fn to_rust<I: Clone>(&self, wrap: impl Fn(Image) -> I) -> Result<Pair<I>> {
+    pub(crate) fn settings(&self) -> Result<GenerateSettings> {
         use GenerateDebugView::{Confidence, Flow, Protected, RawMask, StableMask};
         let views = [None, Some(RawMask), Some(StableMask), Some(Protected), Some(Confidence), Some(Flow)];
-        let usual = Luminance::default();
-        let settings = GenerateSettings {
+        Ok(GenerateSettings {
             transfer: transfer("transfer", self.transfer)?,
-            luminance: Luminance {
-                min_nits: self.min_nits,
-                max_nits: given(self.max_nits).unwrap_or(usual.max_nits),
-                white_nits: given(self.white_nits).unwrap_or(usual.white_nits),
-            },
+            luminance: luminance(self.min_nits, self.max_nits, self.white_nits),
             rect: self.rect.into(),
             hud: choice("hud", self.hud, &[HudMode::None, HudMode::Plane, HudMode::Hudless, HudMode::Auto])?,
             ui_source: choice(
@@ -224,10 +232,13 @@ impl fl_frame_pair {
             detect_cuts: !truth("ignore_cuts", self.ignore_cuts)?,
             paths: choice("straight_paths", self.straight_paths, &[Paths::Curved, Paths::Straight])?,
             debug_view: choice("debug_view", self.debug_view, &views)?,
-        };
-        let (reset, current) = (truth("reset", self.reset)?, self.current.to_rust("current", &wrap)?);
-        let previous = if reset { current.clone() } else { self.previous.to_rust("previous", &wrap)? };
-        Ok(Pair { previous, current, distortion: self.distortion.optional().map(wrap), reset, settings })
+        })
+    }
+
+    pub(crate) fn to_rust<I: Clone>(&self, wrap: Wrap<I>) -> Result<Pair<I>> {
+        let (reset, current) = (truth("reset", self.reset)?, self.current.to_rust("current", wrap)?);
+        let previous = if reset { current.clone() } else { self.previous.to_rust("previous", wrap)? };
+        Ok(Pair { previous, current, distortion: wrap(&self.distortion)?, reset, settings: self.settings()? })
     }
 }
 
@@ -261,7 +272,8 @@ pub unsafe extern "C" fn fl_generate(
 ) -> fl_result {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
-        let Pair { previous, current, distortion, reset, settings } = read("pair", pair)?.to_rust(|image| image)?;
+        let Pair { previous, current, distortion, reset, settings } =
+            read("pair", pair)?.to_rust(&|image| Ok(image.optional()))?;
         let half_way =
             GenerateFrame::new(previous, current, output.as_ref().copied().unwrap_or_default().required("output")?);
         let time_ns = given(time_ns).unwrap_or(half_way.time_ns);

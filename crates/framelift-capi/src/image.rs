@@ -8,6 +8,7 @@ use framelift::vulkan::{Image, ImageState, from_vk_format};
 use framelift::{Error, Format, Result};
 
 use crate::input::{fl_rect, fl_size, given};
+use crate::metal::fl_metal_texture;
 
 /// An image's layout, with the stages and accesses that use it. With no stage, any use is assumed.
 #[repr(C)]
@@ -36,6 +37,8 @@ pub struct fl_image {
     pub before: fl_image_state,
     /// How the commands after framelift's need it. The default layout is that of `before`, or GENERAL for UNDEFINED.
     pub after: fl_image_state,
+    /// For a stream on Metal, give this in place of all the above but `rect`.
+    pub metal: *mut fl_metal_texture,
 }
 
 impl fl_image_state {
@@ -55,7 +58,7 @@ impl fl_image {
     }
 
     pub(crate) fn required(&self, field: &'static str) -> Result<Image> {
-        self.optional().ok_or_else(|| Error::invalid(field, "a null image", "give an image and a view of it"))
+        self.optional().ok_or_else(|| absent(field))
     }
 
     /// A whole image that stays in the general layout.
@@ -64,6 +67,10 @@ impl fl_image {
         let state = fl_image_state { layout: vk::ImageLayout::GENERAL, ..Default::default() };
         Self { image, view, format, usage, size: size.into(), before: state, after: state, ..Self::default() }
     }
+}
+
+pub(crate) fn absent(field: &'static str) -> Error {
+    Error::invalid(field, "a null image", "give an image and a view of it, or on Metal a texture")
 }
 
 /// `default` stands in for VK_FORMAT_UNDEFINED.

@@ -1,5 +1,6 @@
 //! Turns what C hands over into values that Rust can trust.
 
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use framelift::{Camera, DepthRange, Error, Rect, Result, Size, ensure_within};
@@ -69,6 +70,25 @@ pub(crate) fn choice<T: Copy>(field: &'static str, value: u32, choices: &[T]) ->
 
 pub(crate) fn truth(field: &'static str, value: u32) -> Result<bool> {
     ensure_within(field, value, 0..=1).map(|()| value == 1)
+}
+
+/// As much of `words` as fits before a closing zero.
+pub(crate) fn text<const BYTES: usize>(words: &str) -> [c_char; BYTES] {
+    let mut bytes = words[..words.floor_char_boundary(BYTES - 1)].bytes();
+    std::array::from_fn(|_| bytes.next().unwrap_or(0) as c_char)
+}
+
+/// An array of the host's, which may be null if it is empty.
+///
+/// # Safety
+/// `pointer` is null or has `count` elements.
+pub(crate) unsafe fn array<'a, T>(field: &'static str, pointer: *const T, count: u32) -> Result<&'a [T]> {
+    match count {
+        0 => Ok(&[]),
+        _ if pointer.is_null() => Err(null(field)),
+        // SAFETY: the caller's promise.
+        _ => Ok(unsafe { std::slice::from_raw_parts(pointer, count as usize) }),
+    }
 }
 
 /// `None` for zero.

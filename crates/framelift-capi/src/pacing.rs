@@ -1,14 +1,14 @@
 //! The scheduler. It touches no GPU and reads no clock.
 
 use framelift::pacing::{
-    self, Bypass, Config, Decision, Display, Mode, Outcome, Picture, Policy, Queueing, Refresh, Scheduler, SourceFrame,
-    Submission,
+    self, Bypass, Config, Decision, Display, Mode, Outcome, Picture, Policy, Present, Queueing, Refresh,
+    RefreshEstimator, Scheduler, SourceFrame, Stats, Submission,
 };
 use framelift::{Error, Result};
 
 use crate::error::{fl_result, guard};
 use crate::handles::Handles;
-use crate::input::{choice, fill, given, out, read, truth};
+use crate::input::{array, choice, fill, given, out, read, truth};
 use crate::stream::FL_MAX_SAMPLES;
 
 /// Decides which frames to generate, and when real and generated frames reach the screen. All its times are
@@ -34,7 +34,7 @@ pub const FL_QUEUEING_TIMED: fl_queueing = 2;
 pub struct fl_scheduler_desc {
     pub struct_size: u32,
     pub version: u32,
-    /// The refresh rate, or the top rate of a variable display. It has no default.
+    /// The refresh rate, or the top rate of a variable display. A scheduler needs it; a presenter can find it.
     pub refresh_hz: f64,
     pub variable_refresh: u32,
     /// 2, 3 or 4 frames shown for each rendered one, or 1 for no generation. The default fills every refresh.
@@ -62,7 +62,7 @@ fn refused(error: pacing::Error) -> Error {
 }
 
 impl fl_scheduler_desc {
-    fn to_rust(&self) -> Result<(Config, Display)> {
+    pub(crate) fn to_rust(&self) -> Result<(Config, Display)> {
         let (usual, fixed) = (Config::default(), Display::fixed(self.refresh_hz));
         let config = Config {
             mode: choice(
@@ -169,9 +169,15 @@ pub struct fl_request {
     pub times_ns: [u64; FL_MAX_SAMPLES],
     /// A result that comes after this gives way to a real frame.
     pub ready_by_ns: [u64; FL_MAX_SAMPLES],
+    /// The latest time to call present, when each should appear, and when it is dropped rather than shown.
+    pub deadlines_ns: [u64; FL_MAX_SAMPLES],
+    pub visible_ns: [u64; FL_MAX_SAMPLES],
+    pub expiry_ns: [u64; FL_MAX_SAMPLES],
     pub count: u32,
     /// Why `count` is 0.
     pub bypass: fl_bypass,
+    /// This is the one trial after a cooldown.
+    pub probe: u32,
 }
 
 /// Takes source frame `id`, which depicts `time_ns` and was handed over at `arrival_ns`. If `request->count` is above
@@ -189,13 +195,15 @@ pub unsafe extern "C" fn fl_scheduler_submit(
         // SAFETY: the caller's promise.
         let request = unsafe { fill("request", request) }?;
         let frame = SourceFrame { reset: truth("reset", reset)?, ..SourceFrame::new(id, time_ns) };
-        (request.count, request.bypass) = match scheduler.submit(frame, arrival_ns).map_err(refused)? {
-            Submission::Bypass(bypass) => (0, bypass_code(bypass)),
+        (request.count, request.bypass, request.probe) = match scheduler.submit(frame, arrival_ns).map_err(refused)? {
+            Submission::Bypass(bypass) => (0, bypass_code(bypass), 0),
             Submission::Generate(asked) => {
                 for (index, sample) in asked.samples.iter().enumerate() {
                     (request.times_ns[index], request.ready_by_ns[index]) = (sample.time_ns, sample.ready_by_ns);
+                    (request.deadlines_ns[index], request.visible_ns[index]) = (sample.deadline_ns, sample.visible_ns);
+                    request.expiry_ns[index] = sample.expiry_ns;
                 }
-                (asked.samples.len() as u32, FL_BYPASS_NONE)
+                (asked.samples.len() as u32, FL_BYPASS_NONE, asked.probe.into())
             }
         };
         Ok(())
@@ -229,6 +237,27 @@ pub struct fl_decision {
     /// Whether to present the generated frame at `index` in that request.
     pub generated: u32,
     pub index: u32,
+    /// The moment that the picture depicts.
+    pub time_ns: u64,
+    /// It is the last picture again, which holds a place in the FIFO queue.
+    pub repeat: u32,
+}
+
+impl fl_decision {
+    fn set(&mut self, decision: Decision) {
+        *self = Self { struct_size: self.struct_size, version: self.version, ..Default::default() };
+        match decision {
+            Decision::Idle => {}
+            Decision::WaitUntil(time_ns) => self.wait_until_ns = time_ns,
+            Decision::Present(Present { id, picture, repeat, time_ns, deadline_ns, visible_ns }) => {
+                (self.present_id, self.frame_id, self.repeat) = (id, picture.frame(), repeat.into());
+                (self.time_ns, self.deadline_ns, self.visible_ns) = (time_ns, deadline_ns, visible_ns);
+                if let Picture::Generated { index, .. } = picture {
+                    (self.generated, self.index) = (1, index as u32);
+                }
+            }
+        }
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -237,21 +266,23 @@ pub unsafe extern "C" fn fl_scheduler_decide(
     now_ns: u64,
     decision: *mut fl_decision,
 ) -> fl_result {
+    // SAFETY: the caller's promise.
+    with_scheduler(scheduler, |it| unsafe { fill("decision", decision) }.map(|filled| filled.set(it.decide(now_ns))))
+}
+
+/// For hosts that a display link calls once a refresh, in place of fl_scheduler_decide: what to present by
+/// `deadline_ns`, so that it appears at `visible_ns`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fl_scheduler_decide_for_refresh(
+    scheduler: *mut fl_scheduler,
+    deadline_ns: u64,
+    visible_ns: u64,
+    decision: *mut fl_decision,
+) -> fl_result {
     with_scheduler(scheduler, |scheduler| {
         // SAFETY: the caller's promise.
         let decision = unsafe { fill("decision", decision) }?;
-        *decision = fl_decision { struct_size: decision.struct_size, version: decision.version, ..Default::default() };
-        match scheduler.decide(now_ns) {
-            Decision::Idle => {}
-            Decision::WaitUntil(time_ns) => decision.wait_until_ns = time_ns,
-            Decision::Present(present) => {
-                (decision.present_id, decision.frame_id) = (present.id, present.picture.frame());
-                (decision.deadline_ns, decision.visible_ns) = (present.deadline_ns, present.visible_ns);
-                if let Picture::Generated { index, .. } = present.picture {
-                    (decision.generated, decision.index) = (1, index as u32);
-                }
-            }
-        }
+        decision.set(scheduler.decide_for_refresh(deadline_ns, visible_ns).map_or(Decision::Idle, Decision::Present));
         Ok(())
     })
 }
@@ -307,17 +338,22 @@ pub struct fl_pacing_stats {
     pub added_delay_ns: i64,
     /// That delay and `shown_hz` come from display feedback, and are not just the planned ones.
     pub measured: u32,
+    /// Why nothing was generated for the newest source frame.
+    pub bypass: fl_bypass,
+    /// Real frames left out on purpose, because they fell between refreshes.
+    pub skipped_real: u64,
+    pub cooldowns: u64,
+    /// The refresh rate in use, as feedback has refined it.
+    pub refresh_hz: f64,
+    /// The recent mean time from a source frame's arrival to the end of its request.
+    pub generation_ns: u64,
+    /// The recent mean of shown time minus content time.
+    pub delay_ns: i64,
 }
 
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fl_scheduler_get_stats(
-    scheduler: *mut fl_scheduler,
-    stats: *mut fl_pacing_stats,
-) -> fl_result {
-    with_scheduler(scheduler, |scheduler| {
-        // SAFETY: the caller's promise.
-        let (stats, found) = (unsafe { fill("stats", stats) }?, scheduler.stats());
-        *stats = fl_pacing_stats {
+impl fl_pacing_stats {
+    pub(crate) fn set(&mut self, found: &Stats) {
+        *self = Self {
             source_frames: found.source_frames,
             presented_real: found.presented_real,
             presented_generated: found.presented_generated,
@@ -327,8 +363,35 @@ pub unsafe extern "C" fn fl_scheduler_get_stats(
             shown_hz: found.shown_hz,
             added_delay_ns: found.added_delay_ns,
             measured: found.measured.into(),
-            ..*stats
+            bypass: found.bypass.map_or(FL_BYPASS_NONE, bypass_code),
+            skipped_real: found.skipped_real,
+            cooldowns: found.cooldowns,
+            refresh_hz: found.refresh_hz,
+            generation_ns: found.generation_ns,
+            delay_ns: found.delay_ns,
+            ..*self
         };
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fl_scheduler_get_stats(
+    scheduler: *mut fl_scheduler,
+    stats: *mut fl_pacing_stats,
+) -> fl_result {
+    // SAFETY: the caller's promise.
+    with_scheduler(scheduler, |it| unsafe { fill("stats", stats) }.map(|stats| stats.set(&it.stats())))
+}
+
+/// Finds a display's refresh period from the intervals between frames that were queued back to back, oldest first.
+/// It is 0 until the last nine mostly agree on one that a display could have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fl_estimate_refresh(intervals_ns: *const u64, count: u32, period_ns: *mut u64) -> fl_result {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let mut estimator = RefreshEstimator::default();
+        array("intervals_ns", intervals_ns, count)?.iter().for_each(|&interval_ns| estimator.observe(interval_ns));
+        out("period_ns", period_ns)?.write(estimator.period_ns().unwrap_or(0));
         Ok(())
     })
 }

@@ -1,97 +1,65 @@
 //! Frame generation that submits for itself.
 
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
-use ash::vk::{Queue as VkQueue, Semaphore as VkSemaphore};
 use framelift::stream::{
-    Fate, Features, Frame, MAX_SAMPLES, Ready, Sample, Session, Status, Stream, Submission, Ticket, Wants,
+    ColorRange, Counts, Fate, Features, Frame, MAX_SAMPLES, Sample, Session, Status, Stream, Submission, Ticket, Wants,
 };
-use framelift::vulkan::stream::{Queue, QueueLock, QueueOptions, StreamImage, SyncPoint};
-use framelift::vulkan::{Device, Image};
 use framelift::{Error, Result, ensure_within};
 
-use crate::device::{DEVICES, fl_device};
-use crate::error::{UserData, fl_result, guard};
+use crate::error::{fl_result, guard};
 use crate::generate::{fl_frame_pair, fl_generated, fl_generator_desc, generated_code};
 use crate::handles::{Handles, lock};
 use crate::image::fl_image;
-use crate::input::{choice, given, out, read, truth};
+use crate::input::{choice, fill, given, out, read};
+use crate::queue::{HostQueue, QUEUES, fl_queue, fl_sync_point};
 
-/// A queue that the host lends. It keeps what destroyed streams still need.
-pub struct fl_queue;
 /// One sequence of frames with its own history, which submits to a queue. No call on it waits for the GPU.
 pub struct fl_stream;
 /// A claim on one generated frame.
 pub struct fl_ticket;
 
-pub(crate) static QUEUES: Handles<fl_queue, Session<Queue>> = Handles::new("queue");
-static STREAMS: Handles<fl_stream, (Mutex<Stream<Queue>>, Device)> = Handles::new("stream");
-static TICKETS: Handles<fl_ticket, (Ticket<Queue>, Device)> = Handles::new("ticket");
+static STREAMS: Handles<fl_stream, Mutex<Box<dyn AnyStream>>> = Handles::new("stream");
+static TICKETS: Handles<fl_ticket, Box<dyn AnyTicket>> = Handles::new("ticket");
 
-/// A queue with compute, on a device that has timelineSemaphore enabled.
+/// The optional inputs and abilities of a stream, as bits.
+pub type fl_stream_features = u32;
+/// Frames may come with depth and motion.
+pub const FL_STREAM_GEOMETRY: fl_stream_features = 1;
+pub const FL_STREAM_UI_PLANE: fl_stream_features = 2;
+pub const FL_STREAM_HUDLESS: fl_stream_features = 4;
+pub const FL_STREAM_DISTORTION: fl_stream_features = 8;
+pub const FL_STREAM_AUTO_HUD: fl_stream_features = 16;
+/// Frames may be PQ or scRGB.
+pub const FL_STREAM_HDR: fl_stream_features = 32;
+pub const FL_STREAM_LIMITED_RANGE: fl_stream_features = 64;
+/// The output is written with no converting pass.
+pub const FL_STREAM_DIRECT_OUTPUT: fl_stream_features = 128;
+pub const FL_STREAM_HALF_PRECISION: fl_stream_features = 256;
+
 #[repr(C)]
-pub struct fl_queue_desc {
-    pub struct_size: u32,
-    pub version: u32,
-    pub queue: VkQueue,
-    pub family: u32,
-    /// The lock that the host holds around its own calls on the queue: called with 1 to take it, and 0 to give it
-    /// back. Null if the host makes no such call while framelift can.
-    pub lock: Option<unsafe extern "C" fn(user: *mut c_void, take: u32)>,
-    pub user: *mut c_void,
+#[derive(Clone, Copy, Default)]
+pub struct fl_stream_options {
+    /// Creation fails without these. A stream also gets all else that is on offer, but geometry only unless `color_only`.
+    pub required: fl_stream_features,
+    /// The most output images that may exist at once, up to 256. The default is 64.
+    pub max_outputs: u32,
 }
 
-struct HostLock(unsafe extern "C" fn(*mut c_void, u32), UserData);
-
-impl QueueLock for HostLock {
-    fn hold(&self, use_queue: &mut dyn FnMut()) {
-        // SAFETY: the host gave the function and its data together.
-        let set = |take| unsafe { (self.0)(self.1.0, take) };
-        set(1);
-        use_queue();
-        set(0);
-    }
-}
-
-impl fl_queue_desc {
-    /// # Safety
-    /// The queue is as described.
-    pub(crate) unsafe fn borrow(&self, device: *mut fl_device) -> Result<Queue> {
-        let host = DEVICES.get(device)?;
-        let queue = given(self.queue).ok_or_else(|| Error::invalid("queue", "null", "give the host's own"))?;
-        let lock = self.lock.map(|lock| Arc::new(HostLock(lock, UserData(self.user))) as _);
-        let options = QueueOptions { queue, family: self.family, lock };
-        // SAFETY: the caller's promise.
-        unsafe { Queue::new(&host.instance, host.physical_device, &host.device, options) }
-    }
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fl_queue_create(
-    device: *mut fl_device,
-    desc: *const fl_queue_desc,
-    queue: *mut *mut fl_queue,
-) -> fl_result {
-    // SAFETY: the caller's promise.
-    unsafe { QUEUES.create(queue, || Ok(Session::new(read("desc", desc)?.borrow(device)?))) }
-}
-
-/// Destroy it after its streams and tickets: the last of them all to go waits for the GPU.
-#[unsafe(no_mangle)]
-pub extern "C" fn fl_queue_destroy(queue: *mut fl_queue) -> fl_result {
-    guard(|| QUEUES.destroy(queue))
-}
-
-pub(crate) fn wants(desc: &fl_generator_desc) -> Result<Wants> {
-    let options = desc.to_rust()?;
+fn wants(desc: &fl_generator_desc) -> Result<Wants> {
+    let (options, fl_stream_options { required, max_outputs }) = (desc.to_rust()?, desc.stream);
+    let unknown = || Error::invalid("required", required, "give FL_STREAM_ bits");
+    let geometry = if options.max_render_size.is_some() { Features::GEOMETRY } else { Features::empty() };
+    let usual = Wants::new(options.max_display_size, options.output_format);
     Ok(Wants {
-        required: if options.max_render_size.is_some() { Features::GEOMETRY } else { Features::empty() },
+        required: Features::from_bits(required).ok_or_else(unknown)? | geometry,
         max_render_size: options.max_render_size,
         depth: options.depth,
         model: options.model,
-        ..Wants::new(options.max_display_size, options.output_format)
+        max_outputs: given(max_outputs as usize).unwrap_or(usual.max_outputs),
+        ..usual
     })
 }
 
@@ -102,36 +70,13 @@ pub unsafe extern "C" fn fl_stream_create(
     stream: *mut *mut fl_stream,
 ) -> fl_result {
     // SAFETY: the caller's promise.
-    unsafe {
-        STREAMS.create(stream, || {
-            let session = QUEUES.get(queue)?;
-            Ok((Mutex::new(session.open(&wants(read("desc", desc)?)?)?), session.queue().device().clone()))
-        })
-    }
+    unsafe { STREAMS.create(stream, || QUEUES.get(queue)?.session.open(&wants(read("desc", desc)?)?).map(Mutex::new)) }
 }
 
 /// It may be called with work and tickets outstanding.
 #[unsafe(no_mangle)]
 pub extern "C" fn fl_stream_destroy(stream: *mut fl_stream) -> fl_result {
     guard(|| STREAMS.destroy(stream))
-}
-
-/// A value of a timeline semaphore. All zeros is now.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct fl_sync_point {
-    pub semaphore: VkSemaphore,
-    pub value: u64,
-}
-
-impl fl_sync_point {
-    /// # Safety
-    /// As for [`SyncPoint::new`].
-    pub(crate) unsafe fn to_rust(self, device: &Device) -> Ready<SyncPoint> {
-        // SAFETY: the caller's promise.
-        given(self.semaphore)
-            .map_or(Ready::Now, |semaphore| Ready::At(unsafe { SyncPoint::new(device, semaphore, self.value) }))
-    }
 }
 
 /// The most frames to generate for one pair.
@@ -154,16 +99,68 @@ pub struct fl_submission {
     pub limited_range: u32,
 }
 
+pub(crate) fn color_range(limited_range: u32) -> Result<ColorRange> {
+    choice("limited_range", limited_range, &[ColorRange::Full, ColorRange::Limited])
+}
+
 /// One frame that is being generated.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct fl_stream_output {
     pub ticket: *mut fl_ticket,
     /// In the general layout. The host may sample it or copy from it, from `written` until it finishes the ticket.
     pub image: fl_image,
+    /// On Metal, the id<MTLTexture> in place of `image`. The ticket keeps it and the event of `written` alive.
+    pub metal_texture: *mut c_void,
     /// From here on the pair's images are no longer read.
     pub written: fl_sync_point,
     pub generated: fl_generated,
+}
+
+/// A stream, whatever its back end.
+pub(crate) trait AnyStream: Send {
+    /// # Safety
+    /// The images and sync points are as described.
+    unsafe fn submit(&mut self, pair: &fl_frame_pair, asked: &fl_submission) -> Result<Vec<fl_stream_output>>;
+    fn status(&mut self) -> (Features, Counts);
+}
+
+pub(crate) fn open<Q: HostQueue>(session: &Session<Q>, wants: &Wants) -> Result<Box<dyn AnyStream>> {
+    Ok(Box::new((session.open(wants)?, session.clone())))
+}
+
+impl<Q: HostQueue> AnyStream for (Stream<Q>, Session<Q>) {
+    unsafe fn submit(&mut self, pair: &fl_frame_pair, asked: &fl_submission) -> Result<Vec<fl_stream_output>> {
+        let (stream, session) = self;
+        // SAFETY: the caller's promise.
+        let pair = pair.to_rust(&|image| unsafe { session.queue().image(image) })?;
+        ensure_within("time_count", asked.time_count as usize, 0..=FL_MAX_SAMPLES)?;
+        let mut samples = asked.times_ns.map(Sample::at);
+        if asked.time_count == 0 {
+            samples[0].time_ns = pair.previous.time_ns.midpoint(pair.current.time_ns);
+        }
+        let (transfer, range) = (pair.settings.transfer, color_range(asked.limited_range)?);
+        let frame = |real, ready| {
+            // SAFETY: the caller's promise.
+            let ready = unsafe { session.queue().ready(ready) }?;
+            Q::adopt_colors(Frame { transfer, range, ..Frame::new(real, ready) })
+        };
+        let (previous, current) =
+            (frame(pair.previous, asked.previous_ready)?, frame(pair.current, asked.current_ready)?);
+        let plain = Submission::new(&previous, &current, &samples[..asked.time_count.max(1) as usize]);
+        let submission =
+            Submission { reset: pair.reset, distortion: pair.distortion.as_ref(), settings: pair.settings, ..plain };
+        let hand_out = |ticket: Ticket<Q>| {
+            let mut output = fl_stream_output { generated: generated_code(ticket.generated()), ..Default::default() };
+            Q::describe(&ticket, &mut output);
+            fl_stream_output { ticket: TICKETS.insert(Box::new((ticket, session.clone()))), ..output }
+        };
+        Ok(stream.submit(&submission)?.into_iter().map(hand_out).collect())
+    }
+
+    fn status(&mut self) -> (Features, Counts) {
+        (self.0.terms().features, self.0.collect())
+    }
 }
 
 /// Submits the work, and fills one of `outputs` for each moment. The pair's images are in the layout of their `before`
@@ -177,35 +174,57 @@ pub unsafe extern "C" fn fl_stream_submit(
 ) -> fl_result {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
-        use framelift::stream::ColorRange::{Full, Limited};
-        let (stream, device) = &*STREAMS.get(stream)?;
-        let (asked, no_owner) = (read("submission", submission)?, Arc::new(()));
-        let wrap = |image: Image| StreamImage::new(device, image, image.before.layout, no_owner.clone());
-        let pair = read("pair", pair)?.to_rust(wrap)?;
         out("outputs", outputs)?;
-        ensure_within("time_count", asked.time_count as usize, 0..=FL_MAX_SAMPLES)?;
-        let mut samples = asked.times_ns.map(Sample::at);
-        if asked.time_count == 0 {
-            samples[0].time_ns = pair.previous.time_ns.midpoint(pair.current.time_ns);
-        }
-        let (transfer, range) =
-            (pair.settings.transfer, if truth("limited_range", asked.limited_range)? { Limited } else { Full });
-        let frame = |real, ready: fl_sync_point| Frame { transfer, range, ..Frame::new(real, ready.to_rust(device)) };
-        let (previous, current) =
-            (frame(pair.previous, asked.previous_ready), frame(pair.current, asked.current_ready));
-        let plain = Submission::new(&previous, &current, &samples[..asked.time_count.max(1) as usize]);
-        let submission =
-            Submission { reset: pair.reset, distortion: pair.distortion.as_ref(), settings: pair.settings, ..plain };
-
-        for (index, ticket) in lock(stream)?.submit(&submission)?.into_iter().enumerate() {
-            let written =
-                fl_sync_point { semaphore: ticket.completion().semaphore(), value: ticket.completion().value() };
-            let (image, generated) = (fl_image::general(ticket.output().as_ref()), generated_code(ticket.generated()));
-            let ticket = TICKETS.insert((ticket, device.clone()));
-            outputs.add(index).write(fl_stream_output { ticket, image, written, generated });
-        }
+        let made = lock(&*STREAMS.get(stream)?)?.submit(read("pair", pair)?, read("submission", submission)?)?;
+        outputs.copy_from_nonoverlapping(made.as_ptr(), made.len());
         Ok(())
     })
+}
+
+/// What a stream can do, and what became of its tickets. A ticket is counted once the GPU and the host are done with it.
+#[repr(C)]
+pub struct fl_stream_status {
+    pub struct_size: u32,
+    pub version: u32,
+    pub presented: u64,
+    pub bypassed: u64,
+    pub dropped: u64,
+    pub in_flight: u32,
+    /// The output images that exist.
+    pub outputs: u32,
+    pub features: fl_stream_features,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fl_stream_get_status(stream: *mut fl_stream, status: *mut fl_stream_status) -> fl_result {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let status = unsafe { fill("status", status) }?;
+        let (features, Counts { presented, bypassed, dropped, in_flight, outputs }) =
+            lock(&*STREAMS.get(stream)?)?.status();
+        let (in_flight, outputs, features) = (in_flight as u32, outputs as u32, features.bits());
+        *status = fl_stream_status { presented, bypassed, dropped, in_flight, outputs, features, ..*status };
+        Ok(())
+    })
+}
+
+/// A ticket, whatever its back end.
+trait AnyTicket: Send + Sync {
+    fn wait(&self, timeout: Duration) -> Status;
+    /// # Safety
+    /// As for [`HostQueue::ready`].
+    unsafe fn report(&self, fate: Fate, read: fl_sync_point) -> Result<()>;
+}
+
+impl<Q: HostQueue> AnyTicket for (Ticket<Q>, Session<Q>) {
+    fn wait(&self, timeout: Duration) -> Status {
+        self.0.wait(timeout)
+    }
+
+    unsafe fn report(&self, fate: Fate, read: fl_sync_point) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.0.report(fate, unsafe { self.1.queue().ready(read) }?)
+    }
 }
 
 /// Waits up to `timeout_ns`, which may be 0, and says whether the output is written. If it never will be, this fails.
@@ -214,7 +233,7 @@ pub unsafe extern "C" fn fl_ticket_wait(ticket: *mut fl_ticket, timeout_ns: u64,
     guard(|| {
         // SAFETY: the caller's promise.
         let ready = unsafe { out("ready", ready) }?;
-        match TICKETS.get(ticket)?.0.wait(Duration::from_nanos(timeout_ns)) {
+        match TICKETS.get(ticket)?.wait(Duration::from_nanos(timeout_ns)) {
             Status::Failed(error) => return Err(error),
             status => ready.write((status == Status::Ready).into()),
         };
@@ -233,10 +252,9 @@ pub const FL_FATE_DROPPED: fl_fate = 2;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fl_ticket_finish(ticket: *mut fl_ticket, fate: fl_fate, read: fl_sync_point) -> fl_result {
     guard(|| {
-        let (claim, device) = &*TICKETS.get(ticket)?;
+        let fate = choice("fate", fate, &[Fate::Presented, Fate::Bypassed, Fate::Dropped])?;
         // SAFETY: the caller's promise.
-        let read = unsafe { read.to_rust(device) };
-        claim.report(choice("fate", fate, &[Fate::Presented, Fate::Bypassed, Fate::Dropped])?, read)?;
+        unsafe { TICKETS.get(ticket)?.report(fate, read) }?;
         TICKETS.destroy(ticket)
     })
 }

@@ -47,6 +47,24 @@ pub struct fl_upscaler_desc {
     pub context: fl_context_options,
 }
 
+impl fl_upscaler_desc {
+    pub(crate) fn to_rust(&self) -> Result<UpscaleOptions> {
+        let defaults = UpscaleOptions::new(self.display_size.into());
+        Ok(UpscaleOptions {
+            max_render_size: given(self.max_render_size).map_or(defaults.max_render_size, Into::into),
+            model: choice("model", self.model, &[UpscaleModel::Auto, UpscaleModel::Spatial, UpscaleModel::Temporal])?,
+            output_format: format("output_format", self.output_format, defaults.output_format)?,
+            depth: depth_range(self.depth)?,
+            srgb_encoded: truth("srgb_encoded", self.srgb_encoded)?,
+            alpha: truth("alpha", self.alpha)?,
+            sharpening: truth("sharpening", self.sharpening)?,
+            checkerboard: truth("checkerboard", self.checkerboard)?,
+            debug_views: truth("debug_views", self.debug_views)?,
+            ..defaults
+        })
+    }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fl_upscaler_create(
     device: *mut fl_device,
@@ -57,24 +75,7 @@ pub unsafe extern "C" fn fl_upscaler_create(
     unsafe {
         CONTEXTS.create(context, || {
             let desc = read("desc", desc)?;
-            let defaults = UpscaleOptions::new(desc.display_size.into());
-            let options = UpscaleOptions {
-                max_render_size: given(desc.max_render_size).map_or(defaults.max_render_size, Into::into),
-                model: choice(
-                    "model",
-                    desc.model,
-                    &[UpscaleModel::Auto, UpscaleModel::Spatial, UpscaleModel::Temporal],
-                )?,
-                output_format: format("output_format", desc.output_format, defaults.output_format)?,
-                depth: depth_range(desc.depth)?,
-                srgb_encoded: truth("srgb_encoded", desc.srgb_encoded)?,
-                alpha: truth("alpha", desc.alpha)?,
-                sharpening: truth("sharpening", desc.sharpening)?,
-                checkerboard: truth("checkerboard", desc.checkerboard)?,
-                debug_views: truth("debug_views", desc.debug_views)?,
-                ..defaults
-            };
-            context::create::<Upscaler>(device, &options, desc.context)
+            context::create::<Upscaler>(device, &desc.to_rust()?, desc.context)
         })
     }
 }
@@ -134,7 +135,7 @@ pub struct fl_upscale_frame {
 }
 
 impl fl_upscale_frame {
-    fn to_rust(&self) -> Result<UpscaleFrame<Image>> {
+    pub(crate) fn to_rust(&self) -> Result<UpscaleFrame<Image>> {
         use UpscaleDebugView::{Disocclusion, HistoryWeight, Motion};
         let defaults = UpscaleFrame::color_only(self.color.required("color")?, self.output.required("output")?);
         let exposure =
@@ -183,7 +184,14 @@ pub unsafe extern "C" fn fl_upscale(
     guard(|| unsafe { context::record::<Upscaler>(context, commands, frame_id, &read("frame", frame)?.to_rust()?) })
 }
 
-/// The size to render at. `ratio` is display size over render size: 1.5 for quality, 2 for performance, up to 3.
+/// The usual ratios of display size to render size.
+pub const FL_RATIO_NATIVE: f32 = 1.0;
+pub const FL_RATIO_QUALITY: f32 = 1.5;
+pub const FL_RATIO_BALANCED: f32 = 1.7;
+pub const FL_RATIO_PERFORMANCE: f32 = 2.0;
+pub const FL_RATIO_ULTRA_PERFORMANCE: f32 = 3.0;
+
+/// The size to render at, for any ratio from 1 up.
 #[unsafe(no_mangle)]
 pub extern "C" fn fl_render_size(display: fl_size, ratio: f32) -> fl_size {
     upscale::render_size(display.into(), ratio).into()
@@ -200,6 +208,12 @@ pub struct fl_offset {
 pub extern "C" fn fl_jitter(index: u64, render: fl_size, display: fl_size) -> fl_offset {
     let [x, y] = upscale::jitter(index, render.into(), display.into());
     fl_offset { x, y }
+}
+
+/// How many frames pass before the jitter repeats.
+#[unsafe(no_mangle)]
+pub extern "C" fn fl_jitter_period(render: fl_size, display: fl_size) -> u32 {
+    upscale::jitter_period(render.into(), display.into())
 }
 
 /// The camera with a projection that shifts the picture by `jitter`. Render with it, and give frames the plain one.

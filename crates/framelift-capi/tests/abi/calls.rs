@@ -4,24 +4,11 @@ use std::sync::Mutex;
 
 use ash::vk::{self, Handle};
 use framelift_c::{context::*, device::*, error::*, generate::*, input::*, upscale::*};
-use framelift_offline::vulkan::Host;
-use framelift_offline::{FeatureLevel, GpuOptions};
 
+use crate::rig::open;
 use crate::{init, ok, refused};
 
 const SIZE: fl_size = fl_size { width: 64, height: 48 };
-
-fn open() -> (Host, fl_device_desc) {
-    let host =
-        Host::new(&GpuOptions { features: FeatureLevel::Baseline, validation: true, ..Default::default() }).unwrap();
-    let desc = init!(fl_device_desc {
-        get_instance_proc_addr: Some(host.instance.entry.static_fn().get_instance_proc_addr),
-        instance: host.instance.raw.handle(),
-        physical_device: host.physical_device,
-        device: host.raw.handle(),
-    });
-    (host, desc)
-}
 
 #[test]
 fn bad_arguments_give_errors_that_name_them() {

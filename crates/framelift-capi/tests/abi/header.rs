@@ -1,5 +1,6 @@
 use std::mem::offset_of;
 
+use framelift_c::{check::*, cuts::*, flow::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*};
 use framelift_c::{context::*, device::*, generate::*, image::*, input::*, pacing::*, stream::*, upscale::*};
 
 #[test]
@@ -26,22 +27,52 @@ fn the_layout_is_pinned() {
     pinned! {
         fl_rect: 16, size at 8;
         fl_camera: 128, projection at 64;
-        fl_image: 80, after at 68;
+        fl_image: 88, metal at 80;
         fl_allocation: 32, token at 24;
         fl_device_desc: 96, enabled_features at 88;
         fl_capabilities: 24, uses_subgroups at 20;
         fl_context_status: 3120, passes at 48;
         fl_upscaler_desc: 64, context at 56;
-        fl_upscale_frame: 752, debug_view at 748;
-        fl_generator_desc: 48, context at 40;
-        fl_real_frame: 576, ui_transfer at 568;
-        fl_frame_pair: 1296, debug_view at 1292;
+        fl_upscale_frame: 808, debug_view at 804;
+        fl_findings: 2064, findings at 16;
+        fl_camera_pair: 276, max_lens_rad at 272;
+        fl_sharpener_desc: 32, context at 24;
+        fl_sharpen_frame: 192, sharpness at 184;
+        fl_reactive_desc: 20, context at 12;
+        fl_reactive_frame: 288, ceiling at 280;
+        fl_flow_desc: 28, context at 20;
+        fl_flow_frame: 288, max_nits at 284;
+        fl_flow_report: 20, is_cut at 16;
+        fl_generator_desc: 56, stream at 48;
+        fl_real_frame: 616, ui_transfer at 608;
+        fl_frame_pair: 1384, debug_view at 1380;
         fl_queue_desc: 40, user at 32;
-        fl_submission: 176, limited_range at 172;
-        fl_stream_output: 112, generated at 104;
+        fl_sync_point: 24, metal_event at 16;
+        fl_submission: 192, limited_range at 188;
+        fl_stream_output: 136, generated at 128;
+        fl_stream_status: 48, features at 40;
         fl_scheduler_desc: 80, cooldown_frames at 72;
-        fl_request: 272, bypass at 268;
-        fl_decision: 56, index at 52;
-        fl_pacing_stats: 80, measured at 72;
+        fl_request: 664, probe at 656;
+        fl_decision: 72, repeat at 64;
+        fl_pacing_stats: 120, delay_ns at 112;
+        fl_acquire_desc: 48, reset at 44;
+        fl_present_plan: 288, shortfall at 284;
+        fl_presenter_desc: 56, model at 52;
+        fl_presentation: 128, limited_range at 120;
+        fl_presenter_status: 296, generation_error at 40;
+        fl_shown: 24, generated at 16;
+    }
+}
+
+#[test]
+fn constants_have_the_values_of_the_rust_api() {
+    use framelift::stream::Features;
+    use framelift::upscale::Preset::*;
+    let ratios =
+        [FL_RATIO_NATIVE, FL_RATIO_QUALITY, FL_RATIO_BALANCED, FL_RATIO_PERFORMANCE, FL_RATIO_ULTRA_PERFORMANCE];
+    assert_eq!(ratios, [Native, Quality, Balanced, Performance, UltraPerformance].map(|preset| preset.ratio()));
+    let header = std::fs::read_to_string("include/framelift.h").unwrap();
+    for (name, feature) in Features::all().iter_names() {
+        assert!(header.contains(&format!("#define FL_STREAM_{name} {}\n", feature.bits())), "{name}");
     }
 }

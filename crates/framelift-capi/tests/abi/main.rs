@@ -1,8 +1,11 @@
 //! The C interface, called as C would. `./dev test-c` runs the C example against the installed package.
 
 mod calls;
+mod effects;
 mod header;
 mod pacing;
+mod presenter;
+mod rig;
 
 use std::ffi::CStr;
 
