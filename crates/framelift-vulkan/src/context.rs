@@ -42,7 +42,7 @@ pub struct Context<E: Effect> {
     timing: Timing,
     timings: Option<Timings>,
     report: Vec<u8>,
-    resources: Resources,
+    pub(crate) resources: Resources,
     device: Device,
 }
 

@@ -5,6 +5,7 @@ use ash::vk;
 use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
 
 use crate::allocator::suitable_types;
+use crate::pipelines::LivePipelines;
 use crate::{Allocation, AllocationRequest, Allocator, Features, Place, to_vk_format};
 
 /// The most threads in any shader's workgroup: WebGPU's default limit. Vulkan 1.2 itself promises only half as many.
@@ -33,6 +34,7 @@ pub(crate) struct Shared {
     pub options: DeviceOptions,
     /// Nanoseconds in a tick, if every compute queue has timestamps.
     pub timestamp_period: Option<f32>,
+    pub pipelines: LivePipelines,
     memory: vk::PhysicalDeviceMemoryProperties,
     capabilities: Capabilities,
 }
@@ -78,6 +80,7 @@ impl Device {
         }
         Ok(Self(Arc::new(Shared {
             raw: device.clone(),
+            pipelines: LivePipelines::default(),
             debug_utils: options.enabled.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, device)),
             timestamp_period: (limits.timestamp_compute_and_graphics == vk::TRUE).then_some(limits.timestamp_period),
             // SAFETY: the caller's promise.

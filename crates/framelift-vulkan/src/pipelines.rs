@@ -1,4 +1,7 @@
+use std::collections::HashMap;
 use std::ffi::CString;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use ash::vk;
 use framelift_core::shader::{BindingKind, Shader};
@@ -39,10 +42,37 @@ pub struct Pipeline {
     pub pipeline: Owned<vk::Pipeline>,
     pub layout: Owned<vk::PipelineLayout>,
     pub set_layout: Owned<vk::DescriptorSetLayout>,
+    pub has_run: AtomicBool,
+    _samplers: Arc<Samplers>,
+}
+
+/// The addresses of a shader and of its code, and its switches.
+type Key = (usize, usize, u32);
+
+/// The pipelines that a device's contexts hold, so that another context need not compile them again.
+#[derive(Default)]
+pub struct LivePipelines(Mutex<HashMap<Key, Weak<Pipeline>>>);
+
+impl LivePipelines {
+    fn lock(&self) -> MutexGuard<'_, HashMap<Key, Weak<Pipeline>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Pipeline {
-    pub fn new(device: &Device, plan: &PipelinePlan, samplers: &Samplers) -> Result<Self> {
+    /// The device's pipeline for `plan`, created if none is alive.
+    pub fn shared(device: &Device, plan: &PipelinePlan, samplers: &Arc<Samplers>) -> Result<Arc<Self>> {
+        let key = (std::ptr::from_ref(plan.shader).addr(), plan.variant.spirv.get().as_ptr().addr(), plan.switches);
+        if let Some(live) = device.0.pipelines.lock().get(&key).and_then(Weak::upgrade) {
+            return Ok(live);
+        }
+        // Compiled outside the lock, so that contexts can be created on several threads at once.
+        let pipeline = Arc::new(Self::new(device, plan, samplers)?);
+        device.0.pipelines.lock().insert(key, Arc::downgrade(&pipeline));
+        Ok(pipeline)
+    }
+
+    fn new(device: &Device, plan: &PipelinePlan, samplers: &Arc<Samplers>) -> Result<Self> {
         let (raw, callbacks, doing) = (device.raw(), device.callbacks(), "creating a pipeline");
         let bindings = plan.shader.bindings.iter().map(|binding| {
             let described = vk::DescriptorSetLayoutBinding::default()
@@ -76,7 +106,15 @@ impl Pipeline {
             let created = raw.create_compute_pipelines(device.0.options.pipeline_cache, &[info], callbacks);
             let pipeline = Owned::new(device, doing, created.map(|all| all[0]).map_err(|(_, result)| result))?;
             let label = CString::new(plan.shader.name).expect("a file name holds no zero byte");
-            Ok(Self { shader: plan.shader, label, pipeline, layout, set_layout })
+            Ok(Self {
+                shader: plan.shader,
+                label,
+                pipeline,
+                layout,
+                set_layout,
+                has_run: false.into(),
+                _samplers: samplers.clone(),
+            })
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Writes a recording into a command buffer.
 
+use std::sync::atomic::Ordering;
+
 use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
 use framelift_core::shader::Binding;
@@ -211,6 +213,9 @@ impl Player<'_> {
             }
             raw.cmd_bind_pipeline(commands, compute, *pipeline.pipeline);
             raw.cmd_bind_descriptor_sets(commands, compute, *pipeline.layout, 0, &[set], &[]);
+            if !pipeline.has_run.swap(true, Ordering::Relaxed) {
+                self.settle(*pipeline.pipeline);
+            }
             match groups {
                 Groups::Direct([x, y, z]) => raw.cmd_dispatch(commands, x, y, z),
                 Groups::Indirect(buffer, offset) => raw.cmd_dispatch_indirect(commands, self.buffer(buffer), offset),
@@ -218,6 +223,20 @@ impl Player<'_> {
             if let Some(labels) = labels {
                 labels.cmd_end_debug_utils_label(commands);
             }
+        }
+    }
+
+    /// Mesa 22's lavapipe compiles some shaders again for the constants of each dispatch, and never frees them: a MiB
+    /// a frame. It stops for good once a pipeline runs with no new constants bound, which this does, at no other cost.
+    unsafe fn settle(&self, pipeline: vk::Pipeline) {
+        let (raw, commands, stage) = (self.device.raw(), self.commands, Stage::COMPUTE_SHADER);
+        let access = vk::AccessFlags::SHADER_READ | vk::AccessFlags::SHADER_WRITE;
+        let memory = [vk::MemoryBarrier::default().src_access_mask(access).dst_access_mask(access)];
+        // SAFETY: the caller has bound the pipeline and its set.
+        unsafe {
+            raw.cmd_dispatch(commands, 0, 0, 0);
+            raw.cmd_pipeline_barrier(commands, stage, stage, Default::default(), &memory, &[], &[]);
+            raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
         }
     }
 

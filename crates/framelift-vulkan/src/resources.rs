@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use ash::vk;
 use framelift_core::{Memory, Plan, Result};
 
@@ -8,10 +10,9 @@ use crate::{Device, Place};
 /// A plan, made real.
 pub struct Resources {
     pub plan: Plan,
-    pub pipelines: Vec<Pipeline>,
+    pub pipelines: Vec<Arc<Pipeline>>,
     pub images: Vec<OwnedImage>,
     pub buffers: Vec<OwnedBuffer>,
-    _samplers: Samplers,
 }
 
 impl Resources {
@@ -27,16 +28,15 @@ impl Resources {
             | BufferUsage::TRANSFER_DST;
         let buffers =
             plan.buffers.iter().map(|buffer| OwnedBuffer::new(device, buffer.name, buffer.bytes, usage, Place::Device));
-        let samplers = Samplers::new(device)?;
+        let samplers = Arc::new(Samplers::new(device)?);
         Ok(Self {
             images: images.collect::<Result<_>>()?,
             buffers: buffers.collect::<Result<_>>()?,
             pipelines: plan
                 .pipelines
                 .iter()
-                .map(|plan| Pipeline::new(device, plan, &samplers))
+                .map(|plan| Pipeline::shared(device, plan, &samplers))
                 .collect::<Result<_>>()?,
-            _samplers: samplers,
             plan,
         })
     }

@@ -9,6 +9,7 @@ use framelift_core::{Capabilities, Error, Format, FormatSet, Result, Size, ensur
 use super::commands::Commands;
 use super::{Batch, QueueLock, StreamImage, SyncPoint};
 use crate::objects::{Owned, OwnedImage};
+use crate::pipelines::Pipeline;
 use crate::{Context, Device, ImageState, error, to_vk_format};
 
 /// Work that is not done after this long waits for a signal that will never come.
@@ -34,6 +35,8 @@ pub struct Queue {
     timeline: Owned<vk::Semaphore>,
     /// A value that the timeline is known to have reached, which spares asking the driver.
     finished: AtomicU64,
+    /// Those of every generator so far, so that a resize compiles nothing.
+    pipelines: Mutex<Vec<Arc<Pipeline>>>,
     pub(crate) family: u32,
     pub(crate) flags: vk::QueueFlags,
     pub(crate) instance: ash::Instance,
@@ -68,6 +71,7 @@ impl Queue {
             // SAFETY: the caller's promise.
             timeline: unsafe { Owned::timeline(device) }?,
             finished: AtomicU64::new(0),
+            pipelines: Mutex::default(),
             family,
             flags,
             instance: instance.clone(),
@@ -180,7 +184,12 @@ impl stream::Queue for Queue {
     }
 
     fn create_generator(&self, options: &GenerateOptions) -> Result<Self::Generator> {
-        Context::new(&self.device, options)
+        let generator = Context::new(&self.device, options)?;
+        let mut kept = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(generator.resources.pipelines.iter().cloned());
+        kept.sort_unstable_by_key(Arc::as_ptr);
+        kept.dedup_by_key(|pipeline| Arc::as_ptr(pipeline));
+        Ok(generator)
     }
 
     fn create_output(&self, format: Format, size: Size) -> Result<StreamImage> {
