@@ -25,6 +25,11 @@ pub trait GuardsQueue {
     /// # Safety
     /// The handle is live, and came through the layer.
     unsafe fn guard_of(handle: impl Handle) -> Arc<QueueGuard>;
+
+    /// The queue below that one of the program's stands for.
+    fn queue_below(_: &QueueGuard, queue: vk::Queue) -> vk::Queue {
+        queue
+    }
 }
 
 macro_rules! guarded {
@@ -33,6 +38,7 @@ macro_rules! guarded {
             // SAFETY: the program's call is passed down as it came.
             unsafe {
                 let $guard = L::guard_of(queue);
+                let queue = L::queue_below(&$guard, queue);
                 let _held = $guard.hold(queue);
                 ($below)(queue, $($argument),*)
             }
@@ -94,7 +100,7 @@ impl QueueGuard {
         }
     }
 
-    /// Submits a batch with no commands. Each semaphore comes with its value, which is 0 for a binary one; a null
+    /// Submits a batch with few commands, or none. Each semaphore comes with its value, which is 0 for a binary one; a null
     /// semaphore is left out.
     ///
     /// # Safety
@@ -103,6 +109,7 @@ impl QueueGuard {
         &self,
         queue: vk::Queue,
         waits: &[(vk::Semaphore, u64)],
+        commands: &[vk::CommandBuffer],
         signals: &[(vk::Semaphore, u64)],
         fence: vk::Fence,
     ) -> Result<(), vk::Result> {
@@ -112,8 +119,11 @@ impl QueueGuard {
         let mut values = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&wait_values)
             .signal_semaphore_values(&signal_values);
-        let mut batch =
-            vk::SubmitInfo::default().wait_semaphores(&waits).wait_dst_stage_mask(&stages).signal_semaphores(&signals);
+        let mut batch = vk::SubmitInfo::default()
+            .wait_semaphores(&waits)
+            .wait_dst_stage_mask(&stages)
+            .signal_semaphores(&signals)
+            .command_buffers(commands);
         if wait_values.iter().chain(&signal_values).any(|&value| value != 0) {
             batch = batch.push_next(&mut values);
         }

@@ -45,7 +45,7 @@ unsafe extern "system" fn create_swapchain(
     unsafe {
         let (known, mut info) = (DEVICES.of(device), *info);
         if let Some(old) = known.swapchain(info.old_swapchain) {
-            old.retire(&known);
+            known.shield(|| old.retire(&known));
             info.old_swapchain = vk::SwapchainKHR::null();
         }
         let result = (known.real_swapchains.fp().create_swapchain_khr)(device, &info, callbacks, out);
@@ -67,7 +67,7 @@ unsafe extern "system" fn destroy_swapchain(
     // SAFETY: the hook's contract.
     unsafe {
         let known = DEVICES.of(device);
-        known.remove_swapchain(handle).inspect(|swapchain| swapchain.retire(&known));
+        known.shield(|| known.remove_swapchain(handle).inspect(|swapchain| swapchain.retire(&known)).is_some());
         known.real_swapchains.destroy_swapchain(handle, callbacks.as_ref());
     }
 }
@@ -100,9 +100,9 @@ unsafe extern "system" fn acquire(
     unsafe {
         let known = DEVICES.of(device);
         match known.swapchain(handle) {
-            Some(own) => {
+            Some(own) => known.survive(|| {
                 own.acquire(&known, timeout_ns, semaphore, fence).map(|image| *index = image).err().unwrap_or_default()
-            }
+            }),
             None => {
                 (known.real_swapchains.fp().acquire_next_image_khr)(device, handle, timeout_ns, semaphore, fence, index)
             }
@@ -131,7 +131,7 @@ unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfo
         let known = DEVICES.of(queue);
         if slice((*info).p_swapchains, (*info).swapchain_count).iter().any(|&handle| known.swapchain(handle).is_some())
         {
-            return swapchain::present(&known, queue, &*info);
+            return known.survive(|| swapchain::present(&known, queue, &*info));
         }
         let _held = known.guard.hold(queue);
         (known.real_swapchains.fp().queue_present_khr)(queue, info)
@@ -148,7 +148,7 @@ unsafe extern "system" fn wait_for_present(
     unsafe {
         let known = DEVICES.of(device);
         match known.swapchain(handle) {
-            Some(swapchain) => swapchain.wait_for_present(id, timeout_ns),
+            Some(swapchain) => known.survive(|| swapchain.wait_for_present(id, timeout_ns)),
             None => {
                 let below = ash::khr::present_wait::Device::new(&known.instance_below, &known.below);
                 (below.fp().wait_for_present_khr)(device, handle, id, timeout_ns)

@@ -12,9 +12,9 @@ use framelift_vulkan::DeviceOptions;
 use framelift_vulkan::stream::{Queue, QueueOptions};
 
 use crate::instance::{INSTANCES, Instance};
-use crate::log;
 use crate::requirements::{Granted, with_additions};
 use crate::swapchain::Swapchain;
+use crate::{contain, log};
 
 pub struct Device {
     pub instance: Arc<Instance>,
@@ -28,6 +28,8 @@ pub struct Device {
     /// `None` if the layer leaves the device alone.
     pub granted: Option<Granted>,
     pub guard: Arc<QueueGuard>,
+    /// The program's queues, each with its family.
+    queues: Vec<(vk::Queue, u32)>,
     session: Mutex<Option<Session<Queue>>>,
     swapchains: RwLock<Vec<Arc<Swapchain>>>,
     /// The refresh rate that an earlier swapchain's presenter measured, which spares the next one doing it.
@@ -58,8 +60,8 @@ pub unsafe extern "system" fn create(
         let Some(link) = DeviceLink::find(&*info) else { return vk::Result::ERROR_INITIALIZATION_FAILED };
         let create =
             |info: &vk::DeviceCreateInfo<'_>| link.create(&instance.below, physical_device, info, callbacks, device);
-        let added =
-            instance.works_on(physical_device).then(|| with_additions(&instance.below, physical_device, *info, create));
+        let add = || contain(|| Ok(with_additions(&instance.below, physical_device, *info, create)));
+        let added = instance.works_on(physical_device).then(|| add().unwrap_or_else(|error| Err(error.to_string())));
         let added = added.unwrap_or(Ok(None)).inspect_err(|reason| log(format_args!("frames pass through: {reason}")));
         let (below, granted) = match added.unwrap_or(None) {
             Some((below, granted)) => (below, Some(granted)),
@@ -72,6 +74,12 @@ pub unsafe extern "system" fn create(
         if let (Some(queue), Some(set_loader_data)) = (queue, link.set_loader_data) {
             let _ = set_loader_data(*device, queue.as_raw() as *mut _);
         }
+        let asked = slice((*info).p_queue_create_infos, (*info).queue_create_info_count);
+        let places = asked
+            .iter()
+            .filter(|info| granted.is_some() && info.flags.is_empty())
+            .flat_map(|info| (0..info.queue_count).map(|index| (info.queue_family_index, index)));
+        let queues = places.map(|(family, index)| (below.get_device_queue(family, index), family)).collect();
         let instance_below = link.instance_below(&instance.below);
         let (session, swapchains, measured_refresh_hz, acquire_semaphores, given_up) = Default::default();
         let known = Device {
@@ -84,6 +92,7 @@ pub unsafe extern "system" fn create(
             physical_device,
             below,
             granted,
+            queues,
             session,
             swapchains,
             measured_refresh_hz,
@@ -151,6 +160,22 @@ impl Device {
             Queue::new(&self.instance_below, self.physical_device, &device, queue)
         };
         Ok(kept.insert(Session::new(queue?)).clone())
+    }
+
+    /// The family of one of the program's queues and then the layer's, if they differ.
+    pub fn other_family(&self, queue: vk::Queue) -> Option<[u32; 2]> {
+        let families = [self.queues.iter().find(|known| known.0 == queue)?.1, self.granted.as_ref()?.queue.family];
+        (families[0] != families[1]).then_some(families)
+    }
+
+    /// Does some of the layer's own work, and gives up if that panics.
+    pub fn shield<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        contain(|| Ok(work())).inspect_err(|error| self.give_up(error)).ok()
+    }
+
+    /// The same for a command on one of the layer's swapchains, which after a panic is out of date.
+    pub fn survive(&self, work: impl FnOnce() -> vk::Result) -> vk::Result {
+        self.shield(work).unwrap_or(vk::Result::ERROR_OUT_OF_DATE_KHR)
     }
 
     /// The layer's stand-in for `handle`, if it has one.

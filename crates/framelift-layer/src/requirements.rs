@@ -85,8 +85,6 @@ pub struct Granted {
     pub queue: QueueChoice,
     pub features: Features,
     pub feedback: Feedback,
-    /// The families of the program's queues that can render or present.
-    pub families: Vec<u32>,
 }
 
 /// Switches a feature on in the program's struct of this type, or else in `$own`, which joins the chain.
@@ -143,12 +141,6 @@ pub unsafe fn with_additions<T>(
             (grown.queue_count, grown.p_queue_priorities) = (grown.queue_count + 1, priorities.as_ptr());
         }
         info.p_queue_create_infos = queues.as_ptr();
-        let mut families: Vec<_> = queues.iter().map(|info| info.queue_family_index).collect();
-        families.retain(|&family| {
-            properties[family as usize].queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-        });
-        families.sort_unstable();
-        families.dedup();
 
         let (mut switched, mut features) = (Switched::default(), Features::recommended(instance, physical_device));
         // A processor only pretends to have 16-bit arithmetic, at several times the cost.
@@ -197,10 +189,7 @@ pub unsafe fn with_additions<T>(
 
         let created = create(&info.enabled_extension_names(&names))
             .map_err(|result| format!("the driver returned {result:?}"))?;
-        Ok(Some((
-            created,
-            Granted { queue, features, feedback: if has_best { best } else { Feedback::None }, families },
-        )))
+        Ok(Some((created, Granted { queue, features, feedback: if has_best { best } else { Feedback::None } })))
     }
 }
 

@@ -9,22 +9,28 @@ use framelift_layer_base::{DeviceLink, GuardsQueue, QueueGuard, Registry, enumer
 use crate::Monitor;
 use crate::instance::INSTANCES;
 use crate::monitor::{GetMonitor, MONITOR_COMMAND};
+use crate::queues::{self, Queue};
 use crate::swapchain::{Request, Swapchain};
 
 pub struct Device {
     pub below: ash::Device,
     commands: vk::PFN_vkGetDeviceProcAddr,
-    /// Acquire signals its semaphore on the first queue, whichever thread calls it.
+    pub queues: Box<[Queue]>,
+    /// The one real queue.
     pub guard: Arc<QueueGuard>,
     pub monitor: Arc<Monitor>,
 }
 
-static DEVICES: Registry<Device> = Registry::new();
+pub static DEVICES: Registry<Device> = Registry::new();
 
 impl GuardsQueue for Device {
     unsafe fn guard_of(handle: impl Handle) -> Arc<QueueGuard> {
         // SAFETY: the caller's promise.
         unsafe { DEVICES.of(handle) }.guard.clone()
+    }
+
+    fn queue_below(guard: &QueueGuard, _: vk::Queue) -> vk::Queue {
+        guard.queue
     }
 }
 
@@ -47,6 +53,12 @@ pub unsafe extern "system" fn command(device: vk::Device, name: *const c_char) -
         b"vkGetRefreshCycleDurationGOOGLE": PFN_vkGetRefreshCycleDurationGOOGLE = refresh_cycle,
         b"vkGetPastPresentationTimingGOOGLE": PFN_vkGetPastPresentationTimingGOOGLE = past_timings,
         b"vkGetSemaphoreCounterValue": PFN_vkGetSemaphoreCounterValue = counter,
+        b"vkGetDeviceQueue": PFN_vkGetDeviceQueue = queues::get,
+        b"vkGetDeviceQueue2": PFN_vkGetDeviceQueue2 = queues::get2,
+        b"vkCreateCommandPool": PFN_vkCreateCommandPool = queues::create_pool,
+        b"vkCreateImage": PFN_vkCreateImage = create_image,
+        b"vkAllocateMemory": PFN_vkAllocateMemory = allocate,
+        b"vkCreateComputePipelines": PFN_vkCreateComputePipelines = create_pipelines,
     };
     hook.or(below.and_then(|_| QueueGuard::hook::<Device>(text))).or(below)
 }
@@ -57,7 +69,7 @@ pub unsafe extern "system" fn create(
     callbacks: *const vk::AllocationCallbacks<'_>,
     device: *mut vk::Device,
 ) -> vk::Result {
-    // SAFETY: see above; lavapipe has one queue, and a device must have at least one.
+    // SAFETY: see above.
     unsafe {
         let (instance, link) =
             (INSTANCES.of(physical_device), DeviceLink::find(&*info).expect("the loader links layers"));
@@ -66,11 +78,12 @@ pub unsafe extern "system" fn create(
         let wait = find::<vk::PhysicalDevicePresentWaitFeaturesKHR<'_>>((*info).p_next);
         let switches = [id, wait.map(|wait| &raw mut (*wait).present_wait)];
         let asked: Vec<_> = switches.into_iter().flatten().map(|switch| (switch, switch.replace(vk::FALSE))).collect();
-        let created = link.create(&instance.below, physical_device, &*info, callbacks, device).map(|below| {
-            let queue = below.get_device_queue((*(*info).p_queue_create_infos).queue_family_index, 0);
-            let guard = Arc::new(QueueGuard::new(&link.instance_below(&instance.below), &below, queue));
-            DEVICES
-                .insert(*device, Device { below, commands: link.commands, guard, monitor: instance.monitor.clone() });
+        let one_queue = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        let real = (*info).queue_create_infos(&one_queue);
+        let created = link.create(&instance.below, physical_device, &real, callbacks, device).map(|below| {
+            let guard = QueueGuard::new(&link.instance_below(&instance.below), &below, below.get_device_queue(0, 0));
+            let (queues, monitor) = (Queue::all(*device, &*info), instance.monitor.clone());
+            DEVICES.insert(*device, Device { below, commands: link.commands, queues, guard: guard.into(), monitor });
         });
         asked.into_iter().for_each(|(switch, value)| *switch = value);
         created.err().unwrap_or_default()
@@ -85,6 +98,52 @@ unsafe extern "system" fn destroy(device: vk::Device, callbacks: *const vk::Allo
 unsafe extern "system" fn monitor(device: vk::Device) -> *const Monitor {
     // SAFETY: see above.
     Arc::into_raw(unsafe { DEVICES.of(device) }.monitor.clone())
+}
+
+unsafe extern "system" fn create_image(
+    device: vk::Device,
+    info: *const vk::ImageCreateInfo<'_>,
+    callbacks: *const vk::AllocationCallbacks<'_>,
+    out: *mut vk::Image,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        let known = DEVICES.of(device);
+        known.monitor.created().images.insert(((*info).usage, (*info).sharing_mode));
+        (known.below.fp_v1_0().create_image)(device, info, callbacks, out)
+    }
+}
+
+unsafe extern "system" fn create_pipelines(
+    device: vk::Device,
+    cache: vk::PipelineCache,
+    count: u32,
+    infos: *const vk::ComputePipelineCreateInfo<'_>,
+    callbacks: *const vk::AllocationCallbacks<'_>,
+    out: *mut vk::Pipeline,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        let known = DEVICES.of(device);
+        known.monitor.created().pipelines += count;
+        (known.below.fp_v1_0().create_compute_pipelines)(device, cache, count, infos, callbacks, out)
+    }
+}
+
+unsafe extern "system" fn allocate(
+    device: vk::Device,
+    info: *const vk::MemoryAllocateInfo<'_>,
+    callbacks: *const vk::AllocationCallbacks<'_>,
+    out: *mut vk::DeviceMemory,
+) -> vk::Result {
+    // SAFETY: see above.
+    unsafe {
+        let known = DEVICES.of(device);
+        if std::mem::take(&mut known.monitor.settings().next_allocation_fails) {
+            return vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
+        }
+        (known.below.fp_v1_0().allocate_memory)(device, info, callbacks, out)
+    }
 }
 
 unsafe extern "system" fn counter(device: vk::Device, semaphore: vk::Semaphore, value: *mut u64) -> vk::Result {
@@ -130,13 +189,20 @@ unsafe extern "system" fn destroy_swapchain(
 }
 
 unsafe extern "system" fn images(
-    _: vk::Device,
+    device: vk::Device,
     handle: vk::SwapchainKHR,
     count: *mut u32,
     out: *mut vk::Image,
 ) -> vk::Result {
     // SAFETY: see above.
-    unsafe { enumerate(&chain(handle).images(), count, out) }
+    unsafe {
+        let known = DEVICES.of(device);
+        let mut settings = known.monitor.settings();
+        let lists_none = settings.next_image_list_is_empty;
+        // A list is asked for twice: first its length.
+        settings.next_image_list_is_empty &= out.is_null();
+        enumerate(&if lists_none { Vec::new() } else { chain(handle).images() }, count, out)
+    }
 }
 
 unsafe extern "system" fn acquire(
@@ -171,8 +237,9 @@ unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfo
         let mut waits = slice(info.p_wait_semaphores, info.wait_semaphore_count);
         for (place, &handle) in slice(info.p_swapchains, count).iter().enumerate() {
             let image = *info.p_image_indices.add(place) as usize;
-            let request = Request { image, id: ids.get(place).copied().unwrap_or(0), time: times.get(place).copied() };
-            let result = chain(handle).present(queue, std::mem::take(&mut waits), request);
+            let (id, time) = (ids.get(place).copied().unwrap_or(0), times.get(place).copied());
+            let request = Request { image, id, time, queue: (*(queue.as_raw() as *const Queue)).place };
+            let result = chain(handle).present(std::mem::take(&mut waits), request);
             if !info.p_results.is_null() {
                 *info.p_results.add(place) = result;
             }

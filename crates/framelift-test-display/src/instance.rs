@@ -8,7 +8,7 @@ use ash::vk::{self, Handle};
 use framelift_layer_base::{InstanceLink, Negotiation, Registry, enumerate, find, hooks};
 use framelift_vulkan::presenter::Feedback;
 
-use crate::{Monitor, device};
+use crate::{Monitor, device, queues};
 
 /// Handles of headless surfaces count up from here, far above any address.
 const FIRST_HEADLESS: u64 = 0x7e57 << 48;
@@ -43,6 +43,9 @@ unsafe extern "system" fn command(instance: vk::Instance, name: *const c_char) -
         b"vkCreateDevice": PFN_vkCreateDevice = device::create,
         b"vkEnumerateDeviceExtensionProperties": PFN_vkEnumerateDeviceExtensionProperties = extensions,
         b"vkGetPhysicalDeviceFeatures2": PFN_vkGetPhysicalDeviceFeatures2 = features,
+        b"vkGetPhysicalDeviceQueueFamilyProperties": PFN_vkGetPhysicalDeviceQueueFamilyProperties = queues::families,
+        b"vkGetPhysicalDeviceQueueFamilyProperties2" | b"vkGetPhysicalDeviceQueueFamilyProperties2KHR":
+            PFN_vkGetPhysicalDeviceQueueFamilyProperties2 = queues::families2,
         b"vkCreateHeadlessSurfaceEXT": PFN_vkCreateHeadlessSurfaceEXT = create_surface,
         b"vkDestroySurfaceKHR": PFN_vkDestroySurfaceKHR = destroy_surface,
         b"vkGetPhysicalDeviceSurfaceSupportKHR": PFN_vkGetPhysicalDeviceSurfaceSupportKHR = support,

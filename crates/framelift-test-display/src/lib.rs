@@ -2,7 +2,7 @@
 //!
 //! It replaces the swapchain with one of its own, whose frames appear on a simulated
 //! [`Panel`](framelift_pacing::simulator::Panel) in real time. It adds `VK_EXT_headless_surface`, `VK_KHR_present_wait`
-//! and `VK_GOOGLE_display_timing`. A test in the same process steers it and sees what appeared through [`Monitor`]; one
+//! and `VK_GOOGLE_display_timing`, and offers several queues. A test in the same process steers it and sees what appeared through [`Monitor`]; one
 //! that runs another program uses these variables:
 //!
 //! | Variable | Meaning |
@@ -15,13 +15,15 @@ mod device;
 mod install;
 mod instance;
 mod monitor;
+mod queues;
 pub mod stripes;
 mod swapchain;
 
 use std::time::Duration;
 
 pub use install::{LAYER_NAME, add_manifest, built_library, headless_surface, instance, layer_path};
-pub use monitor::{Monitor, Picture, Settings};
+pub use monitor::{Created, Monitor, Picture, Settings};
+pub use queues::FAMILIES;
 
 /// Waits for something that must happen, however busy the machine is.
 #[track_caller]

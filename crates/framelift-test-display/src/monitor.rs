@@ -1,5 +1,6 @@
 //! The pretended window and display, as a test sees them.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -30,6 +31,19 @@ pub struct Settings {
     pub formats: Vec<vk::Format>,
     /// Waiting for a semaphore, or reading one, finds the device lost.
     pub device_lost: bool,
+    /// The next `vkAllocateMemory` finds no memory.
+    pub next_allocation_fails: bool,
+    /// The next `vkGetSwapchainImagesKHR` lists no image, which no caller expects.
+    pub next_image_list_is_empty: bool,
+}
+
+/// What the layers above have created.
+#[derive(Clone, Debug, Default)]
+pub struct Created {
+    /// Each kind of image.
+    pub images: HashSet<(vk::ImageUsageFlags, vk::SharingMode)>,
+    /// How many compute pipelines.
+    pub pipelines: u32,
 }
 
 /// A frame that appeared, or is about to.
@@ -45,6 +59,8 @@ pub struct Picture {
     pub mode: vk::PresentModeKHR,
     /// The swapchain's usage.
     pub usage: vk::ImageUsageFlags,
+    /// The family and the index of the queue that presented it.
+    pub queue: [u32; 2],
     /// Its pixels, row after row.
     pub bytes: Vec<u8>,
 }
@@ -52,6 +68,7 @@ pub struct Picture {
 /// The display of one instance.
 pub struct Monitor {
     settings: Mutex<Settings>,
+    created: Mutex<Created>,
     pub(crate) panel: Mutex<Panel>,
     pictures: Mutex<Vec<Picture>>,
     folder: Option<PathBuf>,
@@ -73,12 +90,20 @@ impl Monitor {
             F::R5G6B5_UNORM_PACK16,
         ];
         let wrong_size_result = vk::Result::ERROR_OUT_OF_DATE_KHR;
-        let settings =
-            Settings { window: None, wrong_size_result, next_present_result: None, formats, device_lost: false };
+        let settings = Settings {
+            window: None,
+            wrong_size_result,
+            next_present_result: None,
+            formats,
+            device_lost: false,
+            next_allocation_fails: false,
+            next_image_list_is_empty: false,
+        };
         Self {
             settings: Mutex::new(settings),
             panel: Mutex::new(Panel::new(Display::fixed(rate_hz), now_ns())),
             pictures: Mutex::default(),
+            created: Mutex::default(),
             folder: env::var_os("TEST_DISPLAY_FOLDER").map(PathBuf::from),
         }
     }
@@ -98,6 +123,11 @@ impl Monitor {
     /// The settings.
     pub fn settings(&self) -> MutexGuard<'_, Settings> {
         lock(&self.settings)
+    }
+
+    /// What has been created so far.
+    pub fn created(&self) -> MutexGuard<'_, Created> {
+        lock(&self.created)
     }
 
     /// Changes the display's mode.

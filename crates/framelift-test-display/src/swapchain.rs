@@ -23,6 +23,7 @@ pub struct Request {
     pub image: usize,
     pub id: u64,
     pub time: Option<vk::PresentTimeGOOGLE>,
+    pub queue: [u32; 2],
 }
 
 #[derive(Default)]
@@ -96,7 +97,7 @@ impl Shared {
         }
     }
 
-    fn display(&self, Request { image, id, time }: Request, ready: vk::Fence) {
+    fn display(&self, Request { image, id, time, queue }: Request, ready: vk::Fence) {
         // SAFETY: the fence was submitted, and is this thread's.
         unsafe {
             self.device.below.wait_for_fences(&[ready], true, NEVER).unwrap();
@@ -104,7 +105,7 @@ impl Shared {
         }
         let desired_ns = time.map_or(0, |time| time.desired_present_time);
         let shown_ns = lock(&self.device.monitor.panel).present(now_ns(), desired_ns);
-        self.device.monitor.show(Picture { shown_ns, bytes: self.read(image), ..self.blank.clone() });
+        self.device.monitor.show(Picture { shown_ns, queue, bytes: self.read(image), ..self.blank.clone() });
         let mut schedule = lock(&self.schedule);
         if let Some(replaced) = schedule.on_screen.replace(image) {
             schedule.free_ns[replaced] = shown_ns;
@@ -150,15 +151,15 @@ impl Swapchain {
         let shared = Arc::new(Shared {
             // SAFETY: the caller gives a valid swapchain's description.
             images: (0..count).map(|_| unsafe { create_image(&device.below, info) }).collect(),
-            blank: Picture { shown_ns: 0, size, format, mode, usage, bytes: Vec::new() },
+            blank: Picture { shown_ns: 0, size, format, mode, usage, queue: [0; 2], bytes: Vec::new() },
             headless: is_headless(info.surface),
             schedule: Mutex::new(Schedule { free_ns: vec![0; count as usize], ..Schedule::default() }),
             changed: Condvar::new(),
             device,
         });
         let ((presents, queued), display) = (channel(), shared.clone());
-        let thread =
-            thread::spawn(move || queued.into_iter().for_each(|(request, ready)| display.display(request, ready)));
+        let play = move || queued.into_iter().for_each(|(request, ready)| display.display(request, ready));
+        let thread = thread::Builder::new().name("test display".into()).spawn(play).expect("a thread can start");
         Self { shared, display: Some((presents, thread)) }
     }
 
@@ -187,17 +188,17 @@ impl Swapchain {
         drop(schedule);
         let guard = &self.shared.device.guard;
         // SAFETY: the caller gives a valid semaphore and fence.
-        unsafe { guard.relay(guard.queue, &[], &[(semaphore, 0)], fence) }.err().unwrap_or(health)
+        unsafe { guard.relay(guard.queue, &[], &[], &[(semaphore, 0)], fence) }.err().unwrap_or(health)
     }
 
-    pub unsafe fn present(&self, queue: vk::Queue, waits: &[vk::Semaphore], request: Request) -> vk::Result {
+    pub unsafe fn present(&self, waits: &[vk::Semaphore], request: Request) -> vk::Result {
         let (device, (presents, _)) = (&self.shared.device, self.display.as_ref().expect("only `drop` takes it"));
         let injected = device.monitor.settings().next_present_result.take();
         if injected.is_some() {
             lock(&self.shared.schedule).broken = injected;
         }
         let health = self.shared.health();
-        // SAFETY: the caller gives a valid queue and semaphores. A present that is refused still waits on them.
+        // SAFETY: the caller gives valid semaphores. A present that is refused still waits on them.
         unsafe {
             let ready = if health.as_raw() < 0 {
                 vk::Fence::null()
@@ -205,7 +206,7 @@ impl Swapchain {
                 device.below.create_fence(&Default::default(), None).unwrap()
             };
             let waits: Vec<_> = waits.iter().map(|&wait| (wait, 0)).collect();
-            device.guard.relay(queue, &waits, &[], ready).unwrap();
+            device.guard.relay(device.guard.queue, &waits, &[], &[], ready).unwrap();
             if health.as_raw() >= 0 {
                 presents.send((request, ready)).expect("the display is running");
             }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use ash::vk;
 use framelift_core::{Result, Size};
-use framelift_layer_base::{find, lock};
-use framelift_vulkan::Device;
+use framelift_layer_base::{find, lock, slice};
 use framelift_vulkan::objects::OwnedImage;
 use framelift_vulkan::stream::StreamImage;
+use framelift_vulkan::{Device, Image};
 
 #[derive(Clone, Copy)]
 struct Holder {
@@ -19,6 +19,8 @@ struct Holder {
 
 pub struct Images {
     owned: Vec<OwnedImage>,
+    /// Any of their queue families may use them with no change of ownership.
+    pub shared: bool,
     holders: Mutex<Vec<Holder>>,
     freed: Condvar,
 }
@@ -36,12 +38,12 @@ impl Images {
     /// Images as the swapchain's would be, which the presenter can also sample and copy from.
     ///
     /// # Safety
-    /// `info` is valid for `device`, which has queues of `families`.
+    /// `info` is valid for `device`, and `family` is that of the layer's queue.
     pub unsafe fn new(
         device: &Device,
         info: &vk::SwapchainCreateInfoKHR<'_>,
         count: usize,
-        families: &[u32],
+        family: u32,
     ) -> Result<Self> {
         use vk::{ImageCreateFlags as Flags, ImageUsageFlags as Usage};
         let mut image = vk::ImageCreateInfo::default()
@@ -52,17 +54,11 @@ impl Images {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(info.image_usage | Usage::SAMPLED | Usage::TRANSFER_SRC);
-        let mut families = families.to_vec();
-        if info.image_sharing_mode == vk::SharingMode::CONCURRENT {
+        let (mut families, shared) = (vec![family], info.image_sharing_mode == vk::SharingMode::CONCURRENT);
+        if shared {
             // SAFETY: the caller's promise.
-            families.extend(unsafe {
-                framelift_layer_base::slice(info.p_queue_family_indices, info.queue_family_index_count)
-            });
-            families.sort_unstable();
-            families.dedup();
-        }
-        // The program may present from another family than the layer's, and would hand the image to that one.
-        if families.len() > 1 {
+            let theirs = unsafe { slice(info.p_queue_family_indices, info.queue_family_index_count) };
+            families.extend(theirs.iter().filter(|&&other| other != family));
             image = image.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
         }
         // SAFETY: the caller's promise.
@@ -77,15 +73,15 @@ impl Images {
             OwnedImage::from_info(device, "swapchain image", &image, Usage::SAMPLED | Usage::TRANSFER_SRC)
         };
         let holders = vec![Holder { free: true, frame: 0 }; count].into();
-        Ok(Self { owned: (0..count).map(create).collect::<Result<_>>()?, holders, freed: Condvar::new() })
+        Ok(Self { owned: (0..count).map(create).collect::<Result<_>>()?, shared, holders, freed: Condvar::new() })
     }
 
     pub fn size(&self) -> Size {
         self.owned[0].image.size
     }
 
-    pub fn handles(&self) -> Vec<vk::Image> {
-        self.owned.iter().map(|owned| owned.image.image).collect()
+    pub fn all(&self) -> Vec<Image> {
+        self.owned.iter().map(|owned| owned.image).collect()
     }
 
     /// Gives the program the image that has been free longest, with the last frame presented in it.

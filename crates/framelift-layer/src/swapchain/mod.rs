@@ -6,6 +6,7 @@
 mod images;
 mod minder;
 mod overlay;
+mod ownership;
 mod present;
 mod support;
 
@@ -25,7 +26,6 @@ use framelift_vulkan::stream::{Queue, SyncPoint};
 
 pub use present::present;
 
-use crate::contain;
 use crate::device::Device;
 use images::Images;
 use minder::Minder;
@@ -41,6 +41,8 @@ const TEARDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 struct Progress {
     /// Frames presented, which is also the last value signalled on the timeline.
     frames: u64,
+    /// The queue that signalled it.
+    queue: vk::Queue,
     /// When the last present returned, which is when the program started its next frame.
     started_ns: u64,
     /// The program's last present ids, each with its frame.
@@ -55,6 +57,8 @@ pub struct Swapchain {
     transfer: Transfer,
     progress: Mutex<Progress>,
     presented: Condvar,
+    /// One for each other queue family that the program has presented from.
+    transfers: Mutex<Vec<Arc<ownership::Transfer>>>,
     images: Arc<Images>,
     /// Reaches a frame's number when the program has rendered it.
     rendered: Owned<vk::Semaphore>,
@@ -80,7 +84,7 @@ impl Swapchain {
             // As many as the driver gave: some programs have room for no more.
             let count =
                 device.real_swapchains.get_swapchain_images(handle).map_err(error("listing swapchain images"))?.len();
-            let images = Arc::new(Images::new(session.queue().device(), info, count, &granted.families)?);
+            let images = Arc::new(Images::new(session.queue().device(), info, count, granted.queue.family)?);
             let rendered = Owned::timeline(session.queue().device())?;
             let options = PresenterOptions {
                 pacing: settings.pacing,
@@ -98,13 +102,15 @@ impl Swapchain {
                 overlay::Canvas { session: session.clone(), format: info.image_format, transfer, size: images.size() };
             let minder = Minder::start(presenter.clone(), device.instance.settings.clone(), settings, canvas)?;
             support::free_surface(device, info, handle);
-            let progress = Progress { running: Some((presenter, minder)), ..Progress::default() }.into();
+            let progress =
+                Progress { running: Some((presenter, minder)), started_ns: now_ns(), ..Progress::default() }.into();
             Ok(Self {
                 handle,
                 size: images.size(),
                 transfer,
                 progress,
                 presented: Condvar::new(),
+                transfers: Mutex::default(),
                 images,
                 rendered,
                 session,
@@ -122,7 +128,7 @@ impl Swapchain {
     }
 
     pub fn images(&self) -> Vec<vk::Image> {
-        self.images.handles()
+        self.images.all().iter().map(|image| image.image).collect()
     }
 
     pub fn release(&self, index: u32) {
@@ -158,9 +164,21 @@ impl Swapchain {
         let waits = [(*self.rendered, last_frame)];
         // SAFETY: the caller's promise.
         let signalled = unsafe {
-            device.guard.relay(device.guard.queue, &waits[..usize::from(last_frame > 0)], &[(semaphore, 0)], fence)
+            device.guard.relay(device.guard.queue, &waits[..usize::from(last_frame > 0)], &[], &[(semaphore, 0)], fence)
         };
         signalled.map(|()| index as u32).inspect_err(|_| self.images.release(index))
+    }
+
+    /// How the images get from `queue`, one of the program's, to the layer's; `None` if they need no transfer.
+    fn transfer_from(&self, device: &Device, queue: vk::Queue) -> Result<Option<Arc<ownership::Transfer>>> {
+        let Some(families) = device.other_family(queue).filter(|_| !self.images.shared) else { return Ok(None) };
+        let mut transfers = lock(&self.transfers);
+        if !transfers.iter().any(|transfer| transfer.from_family == families[0]) {
+            // SAFETY: both are families of the device's queues, and the transfers are dropped before the images.
+            let new = unsafe { ownership::Transfer::new(self.session.queue().device(), &self.images.all(), families) };
+            transfers.push(new?.into());
+        }
+        Ok(transfers.iter().find(|transfer| transfer.from_family == families[0]).cloned())
     }
 
     /// Hands image `index` to the presenter as the next frame, whose signal has been submitted.
@@ -185,7 +203,7 @@ impl Swapchain {
         let real = Frame::new(RealFrame::new(frame, time_ns, color), Ready::At(self.point(frame)));
         let mut presentation = Presentation::new(Frame { transfer: self.transfer, ..real });
         presentation.settings.hud = device.instance.settings.get().hud;
-        match contain(|| presenter.present(presentation)) {
+        match presenter.present(presentation) {
             Ok(()) => vk::Result::SUCCESS,
             Err(Error::DeviceLost) => vk::Result::ERROR_DEVICE_LOST,
             Err(error) => {

@@ -55,6 +55,43 @@ unsafe fn present_real(device: &Device, queue: vk::Queue, part: &Part) -> vk::Re
     unsafe { (device.real_swapchains.fp().queue_present_khr)(queue, &info) }
 }
 
+/// Uses up the program's binary semaphores on its own queue, and has each of the layer's swapchains' timelines reach
+/// its next frame once that belongs to the layer's queue family.
+unsafe fn signal_rendered(
+    device: &Device,
+    queue: vk::Queue,
+    parts: &[Part],
+    semaphores: &[vk::Semaphore],
+) -> Result<(), vk::Result> {
+    let mut waits: Vec<_> = semaphores.iter().map(|&wait| (wait, 0)).collect();
+    let (mut releases, mut signals, mut arrivals) = (Vec::new(), Vec::new(), Vec::new());
+    for (swapchain, index) in parts.iter().filter_map(|part| Some((part.own.as_deref()?, part.index as usize))) {
+        let mut progress = lock(&swapchain.progress);
+        let next = (*swapchain.rendered, progress.frames + 1);
+        // A timeline's signals must come in order, which two queues do not promise.
+        if std::mem::replace(&mut progress.queue, queue) != queue && progress.frames > 0 {
+            waits.push((next.0, progress.frames));
+        }
+        match swapchain.transfer_from(device, queue).inspect_err(|error| device.give_up(error)) {
+            Ok(Some(transfer)) => {
+                let ([release, acquire], released) = (transfer.commands(index), (*transfer.released, next.1));
+                releases.push(release);
+                signals.push(released);
+                arrivals.push((released, acquire, next));
+            }
+            _ => signals.push(next),
+        }
+    }
+    let (guard, no_fence) = (&device.guard, vk::Fence::null());
+    // SAFETY: the caller gives a valid present's queue and semaphores, and each transfer is of that queue's family.
+    unsafe {
+        guard.relay(queue, &waits, &releases, &signals, no_fence)?;
+        arrivals.into_iter().try_for_each(|(released, acquire, rendered)| {
+            guard.relay(guard.queue, &[released], &[acquire], &[rendered], no_fence)
+        })
+    }
+}
+
 /// # Safety
 /// The arguments are valid for `vkQueuePresentKHR`.
 pub unsafe fn present(device: &Device, queue: vk::Queue, info: &vk::PresentInfoKHR<'_>) -> vk::Result {
@@ -62,28 +99,25 @@ pub unsafe fn present(device: &Device, queue: vk::Queue, info: &vk::PresentInfoK
     unsafe {
         let parts = parts(device, info);
         let own = || parts.iter().filter_map(|part| part.own.as_deref());
-        let waits: Vec<_> =
-            slice(info.p_wait_semaphores, info.wait_semaphore_count).iter().map(|&wait| (wait, 0)).collect();
-        let signals: Vec<_> =
-            own().map(|swapchain| (*swapchain.rendered, lock(&swapchain.progress).frames + 1)).collect();
-        // The program's binary semaphores are used up here, on its own queue, and become points on the layer's timelines.
-        if let Err(result) = device.guard.relay(queue, &waits, &signals, vk::Fence::null()) {
+        let first = own().next().expect("the present names one of the layer's");
+        let rendered = (first, lock(&first.progress).frames + 1);
+        if let Err(result) =
+            signal_rendered(device, queue, &parts, slice(info.p_wait_semaphores, info.wait_semaphore_count))
+        {
             return result;
         }
         let mut worst = vk::Result::SUCCESS;
         for (place, part) in parts.iter().enumerate() {
             let result = match &part.own {
-                Some(swapchain) if part.fence == vk::Fence::null() => {
-                    swapchain.hand_over(device, part.index as usize, part.id)
-                }
                 Some(swapchain) => {
-                    let result = swapchain.hand_over(device, part.index as usize, part.id);
-                    device.guard.relay(queue, &[], &[], part.fence).err().unwrap_or(result)
+                    let result = device.survive(|| swapchain.hand_over(device, part.index as usize, part.id));
+                    let signal = || device.guard.relay(queue, &[], &[], &[], part.fence).err();
+                    (part.fence != vk::Fence::null()).then(signal).flatten().unwrap_or(result)
                 }
                 None => {
                     // A present cannot wait on a timeline, so in this rare mix the program's thread does.
-                    let _ =
-                        own().next().map(|first| first.session.queue().wait(&first.point(signals[0].1), Duration::MAX));
+                    let (first, frame) = rendered;
+                    let _ = first.session.queue().wait(&first.point(frame), Duration::MAX);
                     present_real(device, queue, part)
                 }
             };

@@ -29,17 +29,15 @@ fn memory_is_flat_over_twenty_thousand_frames_and_a_hundred_resizes() {
     let (mut marks_mib, mut shown) = (Vec::new(), 0);
     for round in 0..100 {
         window.recreate(Size::new(32, 8 + round % 3));
-        // A software driver takes seconds to compile each swapchain's shaders, so most last one frame.
-        for _ in 0..if round % 10 == 9 { 2000 } else { 1 } {
+        for _ in 0..200 {
             window.step().unwrap();
             shown += window.gpu.monitor.take_pictures().len();
         }
         marks_mib.extend((round % 10 == 9).then(resident_mib));
     }
     println!("{shown} presents; resident MiB after each tenth: {marks_mib:.1?}");
-    // The driver's compiler makes it swing by tens of MiB, so this looks for a trend.
-    let (early_mib, late_mib) = marks_mib.split_at(5);
-    assert!(shown > 30_000 && late_mib.iter().any(|late| early_mib.iter().any(|early| late <= early)));
+    // A leak of a KiB a frame would be twice this.
+    assert!(shown > 30_000 && marks_mib[9] < marks_mib[1] + 8.0);
 }
 
 #[test]
@@ -58,13 +56,25 @@ fn cadence_from_47_to_120() {
     assert!(shown.len() > 1000);
 }
 
-/// The median CPU time of the program's thread in one acquire and one present.
-fn present_cpu_ns() -> i64 {
+/// The CPU time so far of the layer's own threads.
+fn threads_cpu_ns() -> i64 {
+    let read = |task: &std::path::Path, file| std::fs::read_to_string(task.join(file)).unwrap_or_default();
+    let tasks = std::fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path());
+    let own = tasks.filter(|task| read(task, "comm").starts_with("framelift"));
+    own.map(|task| read(&task, "schedstat").split(' ').next().unwrap().parse::<i64>().unwrap()).sum()
+}
+
+/// The median CPU time of the program's thread in one acquire and one present, and the mean of the layer's threads for
+/// each picture that they present.
+fn present_cpu_ns() -> [i64; 2] {
     let cpu_ns = || {
         let time = clock_gettime(ClockId::ThreadCPUTime);
         time.tv_sec * 1_000_000_000 + time.tv_nsec
     };
-    let mut window = Window::new(&gpu(&[LAYER], 500.0));
+    let mut window = Window::new(&gpu(&[LAYER], 240.0));
+    window.recreate(Size::new(32, 8));
+    window.reach_factor(2);
+    let threads_start_ns = threads_cpu_ns();
     let frame = |_| {
         let start_ns = cpu_ns();
         let index = window.acquire(u64::MAX).unwrap();
@@ -73,9 +83,10 @@ fn present_cpu_ns() -> i64 {
         window.present(index, drawn, std::ptr::null()).unwrap();
         acquire_ns + cpu_ns() - start_ns
     };
-    let mut times_ns: Vec<_> = (0..1500).map(frame).collect();
+    let mut times_ns: Vec<_> = (0..1000).map(frame).collect();
     times_ns.sort_unstable();
-    times_ns[times_ns.len() / 2]
+    let pictures = window.gpu.monitor.take_pictures().len() as i64;
+    [times_ns[times_ns.len() / 2], (threads_cpu_ns() - threads_start_ns) / pictures]
 }
 
 /// The least time for a command that the layer hooks, looks up and passes down, as it does a present.
@@ -96,7 +107,9 @@ fn lookup_ns(layers: &[&CStr]) -> f64 {
 #[ignore = "a measurement"]
 fn cpu_time_of_a_present() {
     let _turn = take_turn("factor = 2");
-    let (present_ns, passing_ns) = (present_cpu_ns(), lookup_ns(&[LAYER]) - lookup_ns(&[]));
-    println!("acquire and present: {present_ns} ns; passing a call through: {passing_ns:.0} ns");
-    assert!(present_ns > 0);
+    let ([present_ns, threads_ns], passing_ns) = (present_cpu_ns(), lookup_ns(&[LAYER]) - lookup_ns(&[]));
+    println!(
+        "acquire and present: {present_ns} ns; own threads: {threads_ns} ns; passing a call through: {passing_ns:.0} ns"
+    );
+    assert!(present_ns > 0 && threads_ns > 0);
 }

@@ -10,7 +10,9 @@ use framelift_layer::settings::CONFIG_VARIABLE;
 use framelift_offline::Pixels;
 use framelift_offline::vulkan::Instance;
 use framelift_pacing::Display;
-use framelift_test_display::{Monitor, Picture, add_manifest, built_library, eventually, headless_surface, stripes};
+use framelift_test_display::{
+    FAMILIES, Monitor, Picture, add_manifest, built_library, eventually, headless_surface, stripes,
+};
 use framelift_vulkan::objects::{Owned, OwnedBuffer};
 use framelift_vulkan::{Device, Image, ImageState, Place, to_vk_format};
 
@@ -18,6 +20,10 @@ pub const LAYER: &CStr = c"VK_LAYER_FRAMELIFT_generation_64";
 pub const SIZE: Size = Size::new(64, 32);
 pub const STEP_PX: f32 = 3.0;
 pub const FORMAT: Format = Format::Bgra8Unorm;
+pub const DOUBLE: &str = "factor = 2\nrefresh_hz = 60";
+pub const OUT_OF_DATE: vk::Result = vk::Result::ERROR_OUT_OF_DATE_KHR;
+const PRESENTABLE: ImageState =
+    ImageState { access: vk::AccessFlags::empty(), ..ImageState::any_use(vk::ImageLayout::PRESENT_SRC_KHR) };
 
 static CONFIG: LazyLock<PathBuf> = LazyLock::new(|| {
     add_manifest("framelift", &framelift_layer::manifest(built_library("framelift_layer").to_str().unwrap(), 64));
@@ -56,7 +62,19 @@ impl Gpu {
         Self::with(true, &[LAYER], &[], std::ptr::null())
     }
 
+    /// It takes every queue that can render, so the layer has to share one.
     pub fn with(
+        validation: bool,
+        layers: &[&CStr],
+        extensions: &[&CStr],
+        features: *const std::ffi::c_void,
+    ) -> Arc<Self> {
+        Self::with_queues(&[FAMILIES[0].1], validation, layers, extensions, features)
+    }
+
+    /// `counts` has the number of queues to take from each family.
+    pub fn with_queues(
+        counts: &[u32],
         validation: bool,
         layers: &[&CStr],
         extensions: &[&CStr],
@@ -66,7 +84,11 @@ impl Gpu {
         unsafe {
             let instance = framelift_test_display::instance(validation, layers);
             let (physical_device, _) = instance.devices().unwrap()[0];
-            let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+            let describe = |(family, &count)| {
+                let info = vk::DeviceQueueCreateInfo::default().queue_family_index(family);
+                info.queue_priorities(&[1.0; 2][..count as usize])
+            };
+            let queues: Vec<_> = (0..).zip(counts).map(describe).collect();
             let names: Vec<_> = extensions.iter().chain([&khr::swapchain::NAME]).map(|name| name.as_ptr()).collect();
             let info = vk::DeviceCreateInfo { p_next: features, ..Default::default() };
             let info = info.queue_create_infos(&queues).enabled_extension_names(&names);
@@ -98,6 +120,23 @@ impl Drop for Gpu {
     }
 }
 
+/// Records either half of a presentable image's transfer from the rendering family to `family`.
+pub unsafe fn hand_over(raw: &ash::Device, commands: vk::CommandBuffer, image: &Image, family: u32) {
+    let barriers = [image.barrier(PRESENTABLE, PRESENTABLE).src_queue_family_index(0).dst_queue_family_index(family)];
+    // SAFETY: the caller gives a command buffer that is recording.
+    unsafe {
+        raw.cmd_pipeline_barrier(
+            commands,
+            PRESENTABLE.stage,
+            PRESENTABLE.stage,
+            Default::default(),
+            &[],
+            &[],
+            &barriers,
+        )
+    }
+}
+
 /// What drawing into one image needs. It is reused when that image is acquired again.
 struct Slot {
     image: Image,
@@ -112,6 +151,10 @@ pub struct Window {
     pub swapchain: vk::SwapchainKHR,
     pub info: vk::SwapchainCreateInfoKHR<'static>,
     pub frames: u32,
+    /// The queue that presents.
+    pub queue: vk::Queue,
+    /// If that is of another family: the family, to which drawing releases the image.
+    pub released_to: Option<u32>,
     slots: Vec<Slot>,
     spare: Owned<vk::Semaphore>,
     pub gpu: Arc<Gpu>,
@@ -134,7 +177,16 @@ impl Window {
             .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
             .present_mode(vk::PresentModeKHR::MAILBOX);
         let (swapchain, spare) = (vk::SwapchainKHR::null(), Owned::binary(&gpu.device).unwrap());
-        let mut window = Self { swapchain, info, frames: 0, slots: Vec::new(), spare, gpu: gpu.clone() };
+        let mut window = Self {
+            swapchain,
+            info,
+            frames: 0,
+            queue: gpu.queue,
+            released_to: None,
+            slots: Vec::new(),
+            spare,
+            gpu: gpu.clone(),
+        };
         window.recreate(size);
         window
     }
@@ -198,8 +250,6 @@ impl Window {
     pub fn draw(&mut self, index: u32, bytes: &[u8]) -> vk::Semaphore {
         let (Gpu { raw, queue, .. }, slot) = (&*self.gpu, &mut self.slots[index as usize]);
         let (written, all) = (ImageState::any_use(vk::ImageLayout::TRANSFER_DST_OPTIMAL), ImageState::GENERAL.stage);
-        let presentable =
-            ImageState { access: vk::AccessFlags::empty(), ..ImageState::any_use(vk::ImageLayout::PRESENT_SRC_KHR) };
         // SAFETY: the image is acquired, and the slot's last submission is done.
         unsafe {
             slot.pixels.contents()[..bytes.len()].copy_from_slice(bytes);
@@ -211,7 +261,10 @@ impl Window {
             change(ImageState::UNDEFINED, written);
             let regions = [image.buffer_copy(framelift_core::Rect::new(0, 0, image.size), 0)];
             raw.cmd_copy_buffer_to_image(*commands, *pixels.buffer, image.image, written.layout, &regions);
-            change(written, presentable);
+            change(written, PRESENTABLE);
+            if let Some(family) = self.released_to {
+                hand_over(raw, *commands, image, family);
+            }
             raw.end_command_buffer(*commands).unwrap();
             raw.reset_fences(&[**done]).unwrap();
             let (waits, stages, buffers, signals) = ([**acquired], [all], [*commands], [**drawn]);
@@ -232,7 +285,7 @@ impl Window {
         let info = vk::PresentInfoKHR { p_next: next, ..Default::default() };
         let info = info.wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image is acquired and drawn, and the caller gives a valid chain.
-        unsafe { self.gpu.swapchains.queue_present(self.gpu.queue, &info) }
+        unsafe { self.gpu.swapchains.queue_present(self.queue, &info) }
     }
 
     /// Shows a picture. It fails if the swapchain is out of date.
@@ -250,6 +303,15 @@ impl Window {
     /// What the display got since the last call, up to the newest frame, with repeats left out.
     pub fn drain(&self) -> Vec<Picture> {
         stripes::drain(&self.gpu.monitor, self.frames as f32 * STEP_PX)
+    }
+
+    pub fn image(&self, index: u32) -> &Image {
+        &self.slots[index as usize].image
+    }
+
+    /// Plays a frame, and returns whether it came through the presenter, which unlike the program uses FIFO.
+    pub fn is_taken_over(&mut self) -> bool {
+        self.step().is_err() || self.drain().last().unwrap().mode == vk::PresentModeKHR::FIFO
     }
 
     /// Plays until some run of pictures divides the program's frames evenly by `factor`.

@@ -6,15 +6,7 @@ use framelift_core::Size;
 use framelift_pacing::Display;
 use framelift_test_display::eventually;
 
-use crate::game::{Gpu, LAYER, SIZE, Window, take_turn};
-
-const DOUBLE: &str = "factor = 2\nrefresh_hz = 60";
-const OUT_OF_DATE: vk::Result = vk::Result::ERROR_OUT_OF_DATE_KHR;
-
-/// Plays a frame, and returns whether it came through the presenter, which unlike the program uses FIFO.
-fn is_taken_over(window: &mut Window) -> bool {
-    window.step().is_err() || window.drain().last().unwrap().mode == vk::PresentModeKHR::FIFO
-}
+use crate::game::{DOUBLE, Gpu, LAYER, OUT_OF_DATE, SIZE, Window, take_turn};
 
 #[test]
 fn images_may_be_presented_out_of_order_and_acquire_times_out() {
@@ -112,18 +104,6 @@ fn a_hundred_resizes_a_minimise_and_a_silent_resize_end_with_generation() {
     }
     monitor.settings().next_present_result = Some(OUT_OF_DATE);
     window.reach_factor(2);
-}
-
-#[test]
-fn when_presenting_fails_the_program_recreates_its_swapchain_and_frames_pass_through() {
-    let _turn = take_turn(DOUBLE);
-    let mut window = Window::new(&Gpu::new());
-    window.reach_factor(2);
-    window.gpu.monitor.settings().next_present_result = Some(vk::Result::ERROR_OUT_OF_HOST_MEMORY);
-    eventually(|| window.step() == Err(OUT_OF_DATE));
-    window.recreate(SIZE);
-    assert!(!is_taken_over(&mut window));
-    window.reach_factor(1);
 }
 
 #[test]
@@ -229,7 +209,7 @@ fn features_in_read_only_memory_make_frames_pass_through() {
     };
     let _turn = take_turn(DOUBLE);
     let mut window = Window::new(&Gpu::with(true, &[LAYER], &[], CONSTANT.as_ptr().cast()));
-    assert!(!is_taken_over(&mut window));
+    assert!(!window.is_taken_over());
     window.reach_factor(1);
 }
 
@@ -241,12 +221,23 @@ fn timing_extensions_are_hidden_and_a_program_that_insists_passes_through() {
     let listed = unsafe { gpu.instance.raw.enumerate_device_extension_properties(gpu.physical_device) }.unwrap();
     let has = |name| listed.iter().any(|found| found.extension_name_as_c_str() == Ok(name));
     assert!(has(khr::present_wait::NAME) && !has(ash::google::display_timing::NAME));
-    assert!(!is_taken_over(&mut Window::new(&gpu)));
+    assert!(!Window::new(&gpu).is_taken_over());
 }
 
 #[test]
 fn a_profile_can_disable_the_layer() {
     let program = std::env::current_exe().unwrap().file_name().unwrap().to_str().unwrap().to_owned();
     let _turn = take_turn(&format!("factor = 2\n[programs.{program:?}]\nenabled = false"));
-    assert!(!is_taken_over(&mut Window::new(&Gpu::new())));
+    assert!(!Window::new(&Gpu::new()).is_taken_over());
+}
+
+#[test]
+fn a_resize_compiles_no_pipeline_again() {
+    let _turn = take_turn(DOUBLE);
+    let mut window = Window::new(&Gpu::new());
+    window.reach_factor(2);
+    let compiled = window.gpu.monitor.created().pipelines;
+    window.recreate(Size::new(64, 40));
+    window.reach_factor(2);
+    assert!(compiled > 0 && window.gpu.monitor.created().pipelines == compiled);
 }
