@@ -20,6 +20,7 @@ mod host_buffer;
 pub mod hud;
 mod output;
 mod plan;
+pub mod radiance;
 mod recording;
 pub mod shader;
 pub mod stream;

@@ -215,6 +215,14 @@ fn probe_and_bench_print_the_documented_json() {
 }
 
 #[test]
+fn the_radiance_cache_is_timed_at_full_capacity() {
+    let printed = Desk::new().run(0, "bench --json --effect radiance --size 64x32 --frames 3 --validate");
+    let row = &serde_json::from_str::<Value>(&printed).unwrap()["results"][0];
+    assert_eq!((row["queries"].as_u64(), row["training_samples"].as_u64()), (Some(2048), Some(64)));
+    assert!(row["effect"] == "radiance" && row["passes"]["radiance/answer"].as_f64().unwrap() > 0.0, "{row}");
+}
+
+#[test]
 fn the_demo_shows_a_gain_for_both_effects() {
     let desk = Desk::new();
     let printed = desk.run(0, "demo --size 192x108 --validate");

@@ -18,12 +18,16 @@
 //! # }
 //! ```
 
+mod cached;
+mod cached_room;
 mod composer;
 mod planes;
 mod renderer;
 mod shot;
 mod tracer;
 
+pub use cached::{CachedFrame, CachedOptions, CachedTracer, Half};
+pub use cached_room::CachedRoom;
 pub use composer::RoomComposer;
 pub use planes::RoomPlanes;
 pub use renderer::RoomRenderer;

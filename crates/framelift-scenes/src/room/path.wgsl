@@ -44,8 +44,8 @@ fn arrive(path: ptr<function, Path>, hit: Hit) -> Surface {
     return surface;
 }
 
-// Takes the direct light on `surface`, and turns to the next. False where the path ends.
-fn scatter(path: ptr<function, Path>, surface: Surface) -> bool {
+// Takes the direct light on `surface`, and turns to the next.
+fn scatter(path: ptr<function, Path>, surface: Surface) {
     if is_matte(surface) {
         path.weight *= surface.albedo;
         path.light += path.weight * direct_light(surface);
@@ -58,7 +58,11 @@ fn scatter(path: ptr<function, Path>, surface: Surface) -> bool {
         path.ray = Ray(surface.position, bounce.direction);
         path.spread_rad += lobe_rad(surface);
     }
-    let survival = min(max(path.weight.r, max(path.weight.g, path.weight.b)) / ROULETTE_WEIGHT, 1.0);
+}
+
+// Russian roulette, for a path that began with `full_weight`.
+fn survives(path: ptr<function, Path>, full_weight: f32) -> bool {
+    let survival = min(max(path.weight.r, max(path.weight.g, path.weight.b)) / (ROULETTE_WEIGHT * full_weight), 1.0);
     path.weight /= max(survival, 1e-6);
     return roll().x < survival;
 }
@@ -83,7 +87,8 @@ fn follow(start: Path, end_width: f32) -> Followed {
             followed.end_weight = path.weight * followed.end.albedo;
             break;
         }
-        if !scatter(&path, followed.end) {
+        scatter(&path, followed.end);
+        if !survives(&path, 1.0) {
             break;
         }
     }

@@ -1,6 +1,7 @@
 //! The images of one frame of the room.
 
-use framelift_core::{Capabilities, Format, Result};
+use framelift_core::{Capabilities, Format, Result, Size};
+use framelift_offline::{Gpu, Texture};
 
 macro_rules! planes {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -81,5 +82,12 @@ impl RoomPlanes<Format> {
             sunlight: half,
             emission: half,
         }
+    }
+}
+
+impl RoomPlanes<Texture> {
+    /// New textures for pictures of `size`.
+    pub fn new(gpu: &Gpu, size: Size) -> Result<Self> {
+        RoomPlanes::formats(&gpu.info().capabilities).try_map(|_, &format| gpu.texture(format, size))
     }
 }

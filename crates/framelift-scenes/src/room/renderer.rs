@@ -20,8 +20,7 @@ impl RoomRenderer {
 
     /// The signals and guides of a shot.
     pub fn render(&mut self, shot: &RoomShot) -> Result<RoomPlanes<Texture>> {
-        let formats = RoomPlanes::formats(&self.gpu.info().capabilities);
-        let planes = formats.try_map(|_, &format| self.gpu.texture(format, shot.size))?;
+        let planes = RoomPlanes::new(&self.gpu, shot.size)?;
         self.tracer.run(&(*shot, planes.clone()))?;
         Ok(planes)
     }

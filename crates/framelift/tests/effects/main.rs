@@ -1,3 +1,4 @@
 //! The effects as a host uses them, on a real driver, under the validation layer.
 
 mod generate;
+mod radiance;

@@ -61,7 +61,16 @@ pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
             let setup = Setup { model, guided: inputs == Inputs::Auto, hud };
             let (inputs, hud) = (Some(name_of(&inputs)), Some(name_of(&hud)));
             let model = name_of(&model);
-            let case = Case { effect: "interpolate", model, render, display, inputs, factor: Some(factor), hud };
+            let case = Case {
+                effect: "interpolate",
+                model,
+                render,
+                display,
+                inputs,
+                factor: Some(factor),
+                hud,
+                ..Case::default()
+            };
             bench.time::<Generator>(case, &setup.options(&content.manifest), |runner, number| {
                 let (step, id) = (content.step(number), number as u64 + 2);
                 let mut frame = setup.between([step.previous, step.frame], id, &output);

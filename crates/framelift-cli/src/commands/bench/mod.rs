@@ -4,6 +4,7 @@ mod content;
 mod copy;
 mod interpolate;
 pub mod measure;
+mod radiance;
 mod report;
 mod upscale;
 
@@ -36,6 +37,8 @@ enum Kind {
     Upscale,
     /// The frame generator
     Interpolate,
+    /// The radiance cache, with a query for each pixel
+    Radiance,
 }
 
 #[derive(clap::Args)]
@@ -143,6 +146,9 @@ impl Bench<'_> {
                 for staging in stagings(1.0, 30.0) {
                     interpolate::time(self, &Content::render(&mut renderer, &staging, Plane::DisplayColor)?)?;
                 }
+            }
+            if self.wants(Kind::Radiance) {
+                radiance::time(self, display_size)?;
             }
         }
         Ok(())

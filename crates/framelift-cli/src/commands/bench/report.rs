@@ -20,6 +20,10 @@ pub struct Case {
     pub factor: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hud: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queries: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training_samples: Option<u32>,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,6 +55,8 @@ impl fmt::Display for Report {
                 case.factor.map(|factor| format!("{factor}x")),
                 case.inputs.as_ref().map(|inputs| format!("inputs {inputs}")),
                 case.hud.as_ref().map(|hud| format!("hud {hud}")),
+                case.queries.map(|count| format!("{count} queries")),
+                case.training_samples.map(|count| format!("{count} samples")),
             ];
             let title = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
             let [render, display] = [case.render, case.display].map(|size| Size::from(size).to_string());
