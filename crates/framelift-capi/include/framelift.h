@@ -20,7 +20,7 @@
 typedef void *VkInstance, *VkPhysicalDevice, *VkDevice, *VkQueue, *VkCommandBuffer;
 typedef uint64_t VkImage, VkImageView, VkSemaphore, VkDeviceMemory, VkPipelineCache, VkSurfaceKHR, VkBuffer;
 typedef int32_t VkResult, VkFormat, VkImageLayout, VkColorSpaceKHR, VkPresentModeKHR;
-typedef uint32_t VkImageUsageFlags, VkPipelineStageFlags, VkAccessFlags, VkCompositeAlphaFlagsKHR;
+typedef uint32_t VkImageUsageFlags, VkPipelineStageFlags, VkAccessFlags, VkBufferUsageFlags, VkCompositeAlphaFlagsKHR;
 typedef void (*PFN_vkGetInstanceProcAddr)(void), (*PFN_vkGetDeviceProcAddr)(void);
 typedef struct VkAllocationCallbacks VkAllocationCallbacks;
 typedef struct VkMemoryRequirements VkMemoryRequirements;
@@ -643,6 +643,67 @@ typedef struct fl_queue_desc {
     void *user;
 } fl_queue_desc;
 
+// What is fixed when a radiance cache is created.
+typedef struct fl_radiance_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    // The most queries and training samples in a frame. Both are required.
+    uint32_t max_queries;
+    uint32_t max_training_samples;
+    // How many patches of surface it can hold. The default is 262,144.
+    uint32_t cells;
+    struct fl_context_options context;
+} fl_radiance_desc;
+
+// The stages and accesses that use a buffer. All zeros stands for any use.
+typedef struct fl_buffer_state {
+    VkPipelineStageFlags stage;
+    VkAccessFlags access;
+} fl_buffer_state;
+
+// Part of a buffer.
+typedef struct fl_buffer {
+    VkBuffer buffer;
+    // A multiple of 256.
+    uint64_t offset;
+    // The length of the part; not VK_WHOLE_SIZE.
+    uint64_t bytes;
+    // It needs STORAGE_BUFFER.
+    VkBufferUsageFlags usage;
+    // How the commands before framelift's used it, and how those after will.
+    struct fl_buffer_state before;
+    struct fl_buffer_state after;
+} fl_buffer;
+
+// One frame's work for a radiance cache. Each of the first four buffers holds its capacity, at 16 bytes an element.
+typedef struct fl_radiance_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    // Read: an fl_surface_point for each query.
+    struct fl_buffer queries;
+    // Written: four floats for each query: RGB, and how many samples that rests on. All 0 where nothing is known.
+    struct fl_buffer results;
+    // Read: an fl_surface_point for each training sample.
+    struct fl_buffer training_points;
+    // Read: four floats for each training sample: RGB, and one that is ignored.
+    struct fl_buffer training_targets;
+    // Read and zeroed: two uint32_t, the numbers of queries and of training samples. Each is clamped to its capacity.
+    struct fl_buffer counters;
+    float camera_position[3];
+    // A sample is wholly forgotten after this many frames, 2 to 4096. The default is 28.
+    float memory_frames;
+    // The side of the smallest cell, in world units. The default, 0.125, suits metres.
+    float min_cell_size;
+    // Farther out, a cell is up to this wide as seen from the camera. The default is 0.06.
+    float cell_angle_rad;
+    // Brighter targets are cut down to this. The default, 1e12, cuts nothing.
+    float max_radiance;
+    // Forget everything first.
+    uint32_t reset;
+    // Leave the counters as they are.
+    uint32_t keep_counters;
+} fl_radiance_frame;
+
 // What is fixed when a maker of reactive masks is created.
 typedef struct fl_reactive_desc {
     uint32_t struct_size;
@@ -783,6 +844,14 @@ typedef struct fl_offset {
     float x;
     float y;
 } fl_offset;
+
+// An element of `queries` and of `training_points`.
+typedef struct fl_surface_point {
+    // In world space.
+    float position[3];
+    // The geometric normal on the ray's side, times 127, as packSnorm4x8 packs it. The last byte is ignored.
+    int8_t normal[4];
+} fl_surface_point;
 
 // Motion, after `motion_scale`, has a wrong sign, axis or unit.
 #define FL_MISTAKE_MOTION 0
@@ -1193,6 +1262,16 @@ fl_result fl_queue_collect(struct fl_queue *queue, uint32_t *empty);
 
 // Destroy it after its streams, tickets and presenters: the last of them all to go waits for the GPU.
 fl_result fl_queue_destroy(struct fl_queue *queue);
+
+fl_result fl_radiance_create(struct fl_device *device,
+                             const struct fl_radiance_desc *desc,
+                             struct fl_context **context);
+
+// Learns from the training samples, and answers the queries. Records under the rules of fl_upscale.
+fl_result fl_cache_radiance(struct fl_context *context,
+                            VkCommandBuffer commands,
+                            uint64_t frame_id,
+                            const struct fl_radiance_frame *frame);
 
 fl_result fl_reactive_create(struct fl_device *device,
                              const struct fl_reactive_desc *desc,

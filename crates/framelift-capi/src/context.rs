@@ -79,7 +79,7 @@ pub(crate) unsafe fn record<E: Effect + 'static>(
 ) -> Result<E::Outcome> {
     given(commands).ok_or_else(|| Error::invalid("commands", "null", "give a command buffer that is recording"))?;
     // SAFETY: the caller's promise.
-    inspect::<E, _>(context, |context| unsafe { context.record(commands, frame_id, frame) })
+    inspect::<E, _>(context, |context| unsafe { context.record::<Image>(commands, frame_id, frame) })
 }
 
 /// Runs `work` on a context, which must be of effect `E`.

@@ -29,6 +29,7 @@ pub mod metal;
 pub mod pacing;
 pub mod presenter;
 pub mod queue;
+pub mod radiance;
 pub mod reactive;
 pub mod sharpen;
 pub mod stream;

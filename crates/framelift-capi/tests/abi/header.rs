@@ -1,5 +1,6 @@
 use std::mem::offset_of;
 
+use framelift_c::radiance::*;
 use framelift_c::{check::*, cuts::*, flow::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*};
 use framelift_c::{context::*, device::*, generate::*, image::*, input::*, pacing::*, stream::*, upscale::*};
 
@@ -43,6 +44,10 @@ fn the_layout_is_pinned() {
         fl_flow_desc: 28, context at 20;
         fl_flow_frame: 288, max_nits at 284;
         fl_flow_report: 20, is_cut at 16;
+        fl_buffer: 48, after at 36;
+        fl_surface_point: 16, normal at 12;
+        fl_radiance_desc: 28, context at 20;
+        fl_radiance_frame: 288, keep_counters at 280;
         fl_generator_desc: 56, stream at 48;
         fl_real_frame: 616, ui_transfer at 608;
         fl_frame_pair: 1384, debug_view at 1380;

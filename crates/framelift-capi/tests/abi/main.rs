@@ -5,6 +5,7 @@ mod effects;
 mod header;
 mod pacing;
 mod presenter;
+mod radiance;
 mod rig;
 
 use std::ffi::CStr;

@@ -37,7 +37,7 @@ pub struct Rig {
     pub desc: fl_device_desc,
     queue: Mutex<Queue>,
     images: Vec<(OwnedImage, OwnedBuffer, Format)>,
-    wrapped: Device,
+    pub wrapped: Device,
     pub host: Host,
 }
 
