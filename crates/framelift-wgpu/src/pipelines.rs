@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use framelift_core::PipelinePlan;
 use framelift_core::shader::{Binding, BindingKind, Shader, Variant};
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
@@ -31,6 +33,16 @@ fn binding_type(binding: &Binding, variant: &Variant) -> BindingType {
     }
 }
 
+/// The WGSL as this version of wgpu can read it: 29 has no `bitcast` between types of different widths.
+fn readable(wgsl: &'static str) -> Cow<'static, str> {
+    const TO_HALVES: &str = "bitcast<vec2<f16>>(";
+    if cfg!(feature = "wgpu-31") || !wgsl.contains(TO_HALVES) {
+        return wgsl.into();
+    }
+    let stand_in = "\nfn bits_to_halves(bits: u32) -> vec2<f16> { return vec2<f16>(unpack2x16float(bits)); }";
+    (wgsl.replace(TO_HALVES, "bits_to_halves(") + stand_in).into()
+}
+
 impl Pipeline {
     pub fn new(device: &wgpu::Device, &PipelinePlan { shader, variant, switches }: &PipelinePlan) -> Self {
         let label = Some(shader.name);
@@ -43,7 +55,7 @@ impl Pipeline {
         let entries = &Vec::from_iter(entries);
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let whole = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
-        let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(variant.wgsl.into()) };
+        let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(readable(variant.wgsl)) };
         // SAFETY: the shaders clamp every index that comes from pixel data, and their loops are bounded. The Vulkan
         // back end runs them with no checks either.
         let module = unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
