@@ -58,7 +58,7 @@ typedef struct fl_context fl_context;
 // The host's Vulkan device, as framelift knows it.
 typedef struct fl_device fl_device;
 
-// An MTLTexture, with its colour space and alpha mode.
+// An MTLTexture with its colour space and alpha mode, for fl_image's `metal`. Keep it from frame to frame.
 typedef struct fl_metal_texture fl_metal_texture;
 
 // Asks for a reset when focus, visibility or presentation has come or gone, even if it came back between two frames.
@@ -459,6 +459,29 @@ typedef struct fl_frame_pair {
 
 // What an output holds.
 typedef uint32_t fl_generated;
+
+// The host's Metal objects, which framelift retains. Give one of the two, or both.
+typedef struct fl_metal_queue_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    // An id<MTLDevice>.
+    void *device;
+    // An id<MTLCommandQueue> with a maxCommandBufferCount of 4096. By default framelift creates one.
+    void *queue;
+} fl_metal_queue_desc;
+
+// What a texture's alpha means. A UI plane is not opaque.
+typedef uint32_t fl_alpha;
+
+// On Metal these stand in for fl_frame_pair's `transfer`, and fl_real_frame's `ui_transfer` and `ui_premultiplied`.
+typedef struct fl_metal_texture_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    // An id<MTLTexture> of type 2D, which framelift retains.
+    void *texture;
+    fl_transfer transfer;
+    fl_alpha alpha;
+} fl_metal_texture_desc;
 
 // When the scheduler hands out presents.
 typedef uint32_t fl_queueing;
@@ -978,6 +1001,12 @@ typedef struct fl_surface_point {
 
 #define FL_DEPTH_STANDARD 3
 
+#define FL_ALPHA_OPAQUE 0
+
+#define FL_ALPHA_STRAIGHT 1
+
+#define FL_ALPHA_PREMULTIPLIED 2
+
 // Each one shortly before its refresh.
 #define FL_QUEUEING_JUST_IN_TIME 0
 
@@ -1155,6 +1184,20 @@ fl_result fl_generate(struct fl_context *context,
                       uint64_t time_ns,
                       const struct fl_image *output,
                       fl_generated *generated);
+
+// Creates a queue for fl_stream_create. This has never run on a Mac.
+fl_result fl_metal_queue_create(const struct fl_metal_queue_desc *desc, struct fl_queue **queue);
+
+// Turns an MTLPixelFormat into fl_generator_desc's `output_format`.
+fl_result fl_metal_format(uint64_t pixel_format, VkFormat *format);
+
+// Wraps a texture with no copy. This orders nothing: give each frame the sync point of its last write.
+fl_result fl_metal_texture_create(struct fl_queue *queue,
+                                  const struct fl_metal_texture_desc *desc,
+                                  struct fl_metal_texture **texture);
+
+// It may be called while the GPU still uses the texture.
+fl_result fl_metal_texture_destroy(struct fl_metal_texture *texture);
 
 fl_result fl_scheduler_create(const struct fl_scheduler_desc *desc, struct fl_scheduler **scheduler);
 

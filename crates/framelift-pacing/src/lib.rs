@@ -4,6 +4,7 @@
 //! monotonic clock.
 //!
 //! - [`Scheduler`] is the closed loop that plans each frame.
+//! - [`link`] joins it to a display link.
 //! - [`present`] holds swapchain policy, as plain functions.
 //! - [`simulator`] runs the scheduler against a deterministic source, back end and display.
 //!
@@ -30,6 +31,7 @@
 mod config;
 mod error;
 mod frames;
+pub mod link;
 pub mod present;
 mod refresh;
 mod scheduler;

@@ -37,6 +37,8 @@ mod buffer;
 mod context;
 mod device;
 mod image;
+#[cfg(all(feature = "wgpu-31", not(target_family = "wasm")))]
+pub mod metal;
 mod pipelines;
 mod play;
 mod readback;

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use framelift_core::generate::{GenerateFrame, GenerateOptions, Generated, Generator};
 use framelift_core::stream::Queue;
-use framelift_core::{Capabilities, Error, Format, FormatSet, Result, Size};
+use framelift_core::{Capabilities, Error, Format, FormatSet, HostImage, Result, Size};
 use wgpu::{PollError, PollType, TextureUsages};
 
-use crate::{Context, Device, Image, describe_texture, to_wgpu_format};
+use crate::{Buffer, Context, Device, Image, describe_texture, to_wgpu_format};
 
 /// The host's queue, for a [`Session`](framelift_core::stream::Session). wgpu runs a queue's work in order, so a frame
 /// whose commands were submitted is [`Ready::Now`](framelift_core::stream::Ready::Now), and so is an output once the
@@ -29,6 +29,20 @@ impl StreamQueue {
     /// Submits to the device's queue, which the host goes on using from any thread.
     pub fn new(device: &Device) -> Self {
         Self(device.clone())
+    }
+
+    /// Records `frames` and hands them to `submit`. After an error, history is as it was.
+    pub(crate) fn generate<I: HostImage<Buffer = Buffer> + AsRef<Image>, P>(
+        &self,
+        generator: &mut Context<Generator>,
+        frames: &[GenerateFrame<I>],
+        submit: impl FnOnce(wgpu::CommandEncoder) -> Result<P>,
+    ) -> Result<(P, Generated)> {
+        let (checkpoint, mut encoder) =
+            (generator.checkpoint(), self.0.raw().create_command_encoder(&Default::default()));
+        let recorded =
+            frames.iter().try_fold(Generated::Interpolated, |_, frame| generator.record(&mut encoder, frame));
+        recorded.and_then(|generated| Ok((submit(encoder)?, generated))).inspect_err(|_| generator.rewind(checkpoint))
     }
 
     fn submit_commands(&self, encoder: wgpu::CommandEncoder) -> Result<Point> {
@@ -83,12 +97,7 @@ impl Queue for StreamQueue {
         _waits: &[Point],
         frames: &[GenerateFrame<Image>],
     ) -> Result<(Point, Generated)> {
-        let (checkpoint, mut encoder) =
-            (generator.checkpoint(), self.0.raw().create_command_encoder(&Default::default()));
-        let recorded =
-            frames.iter().try_fold(Generated::Interpolated, |_, frame| generator.record(&mut encoder, frame));
-        let submitted = recorded.and_then(|generated| Ok((self.submit_commands(encoder)?, generated)));
-        submitted.inspect_err(|_| generator.rewind(checkpoint))
+        self.generate(generator, frames, |encoder| self.submit_commands(encoder))
     }
 
     fn wait(&self, point: &Point, timeout: Duration) -> Result<bool> {

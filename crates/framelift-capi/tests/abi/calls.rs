@@ -151,3 +151,14 @@ fn the_log_gets_each_failure() {
     }
     assert!(LOGGED.lock().unwrap().contains(&(FL_INVALID, "context is null; give a live handle".into())));
 }
+
+#[test]
+#[cfg(not(target_vendor = "apple"))]
+fn metal_is_refused_where_there_is_none() {
+    use framelift_c::metal::*;
+    let mut queue = std::ptr::dangling_mut();
+    // SAFETY: every pointer is to a live value of its type.
+    assert_eq!(unsafe { fl_metal_queue_create(&init!(fl_metal_queue_desc {}), &mut queue) }, FL_UNSUPPORTED);
+    assert!(queue.is_null() && crate::last_error().contains("Metal"));
+    refused(fl_metal_texture_destroy(std::ptr::dangling_mut()), "texture is destroyed");
+}

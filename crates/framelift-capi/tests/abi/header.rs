@@ -1,7 +1,9 @@
 use std::mem::offset_of;
 
 use framelift_c::radiance::*;
-use framelift_c::{check::*, cuts::*, flow::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*};
+use framelift_c::{
+    check::*, cuts::*, flow::*, metal::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*,
+};
 use framelift_c::{context::*, device::*, generate::*, image::*, input::*, pacing::*, stream::*, upscale::*};
 
 #[test]
@@ -52,6 +54,8 @@ fn the_layout_is_pinned() {
         fl_real_frame: 616, ui_transfer at 608;
         fl_frame_pair: 1384, debug_view at 1380;
         fl_queue_desc: 40, user at 32;
+        fl_metal_queue_desc: 24, queue at 16;
+        fl_metal_texture_desc: 24, alpha at 20;
         fl_sync_point: 24, metal_event at 16;
         fl_submission: 192, limited_range at 188;
         fl_stream_output: 136, generated at 128;

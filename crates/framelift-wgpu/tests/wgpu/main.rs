@@ -2,5 +2,6 @@
 
 mod context;
 mod host;
+mod metal;
 mod stream;
 mod translation;
