@@ -26,7 +26,10 @@
 
 mod dashboard;
 mod finisher;
+// These two wait for the GPU, which a browser cannot.
+#[cfg(not(target_family = "wasm"))]
 mod renderer;
+#[cfg(not(target_family = "wasm"))]
 pub mod room;
 mod scene;
 pub mod score;
@@ -41,6 +44,7 @@ pub mod shaders {
 
 pub use dashboard::{Bar, Dashboard, DashboardFrame};
 pub use finisher::{FinishFrame, Finished, Finisher};
+#[cfg(not(target_family = "wasm"))]
 pub use renderer::{Renderer, shown};
 pub use scene::{FOV_Y_RAD, NEAR, Scene};
 pub use tracer::{Planes, Shot, TRUTH_SAMPLES_PER_SIDE, Tracer};
