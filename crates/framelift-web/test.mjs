@@ -37,7 +37,7 @@ rmSync(profile, { recursive: true, maxRetries: 5 });
 if (picture) writeFileSync(join(site, "../web-test.png"), picture.split(",")[1], "base64");
 
 console.log(found);
-assert(!found.error, log);
+assert(!found.error, log.split("\n").filter((line) => !line.includes("dbus/")).join("\n"));
 assert.deepEqual(found.shader_errors, []);
 assert(found.temporal_db > found.spatial_db + 1, "history makes the upscaled picture better");
 assert(found.generated_db > found.repeated_db + 1, "a generated frame is nearer the truth than a repeated one");

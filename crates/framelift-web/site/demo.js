@@ -20,7 +20,7 @@ async function play() {
             if (step === 1) demo.render(now_ms / 1000);
             demo.show(step, factor);
         }
-        status.textContent = `${rendered} frames rendered, ${shown} shown; ${demo.memory_mib().toFixed(0)} MiB of GPU memory`;
+        status.textContent = `${rendered} frames rendered, ${shown} shown; ${demo.memory_mib().toFixed(1)} MiB of GPU memory`;
     }
 }
 

@@ -2,11 +2,10 @@
 
 use framelift_core::Rect;
 use framelift_scenes::score::{self, Pixel};
-use framelift_scenes::{Scene, Shot};
 use framelift_wgpu::Image;
 use wasm_bindgen::prelude::*;
 
-use crate::game::{Stage, finished};
+use crate::stage::{Shot, Stage, finished};
 use crate::{Demo, Result};
 
 #[wasm_bindgen]
@@ -35,7 +34,8 @@ impl Demo {
     pub async fn score(&mut self, step: u32, factor: u32, time_s: f32, hud_time_s: f32) -> Result<f64> {
         let (mut stage, truth) = (Stage::new(&self.device, self.size)?, finished(&self.device, self.size)?);
         let picture = self.submit(|demo, encoder| {
-            let light = stage.trace(encoder, Shot::new(Scene::default(), time_s, demo.size).truth())?.color;
+            let shot = Shot { jitter_px: [0.0; 2], time_s, previous_time_s: time_s, samples_per_side: 4 };
+            let [light, ..] = stage.trace(encoder, &shot);
             stage.finish(encoder, light, hud_time_s, truth.clone())?;
             Ok(demo.game.picture(encoder, step, factor)?)
         })?;

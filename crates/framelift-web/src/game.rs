@@ -4,55 +4,11 @@ use framelift_core::generate::{GenerateFrame, GenerateOptions, Generator, Geomet
 use framelift_core::hud::{HudMode, UiPlane};
 use framelift_core::upscale::{self, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift_core::{Error, Format, Result, Size};
-use framelift_scenes::{FinishFrame, Finished, Finisher, Planes, Scene, Shot, Tracer};
-use framelift_wgpu::{Context, Device, Image, describe_texture, to_wgpu_format};
-use wgpu::{CommandEncoder, TextureUsages};
+use framelift_scenes::{Finished, Finisher};
+use framelift_wgpu::{Context, Device, Image};
+use wgpu::CommandEncoder;
 
-/// The scene's own renderer, at one size.
-pub struct Stage {
-    tracer: Context<Tracer>,
-    finisher: Context<Finisher>,
-    pub planes: Planes<Image>,
-}
-
-pub fn image(device: &Device, format: Format, size: Size) -> Result<Image> {
-    let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
-    let format = to_wgpu_format(format).expect("the scene takes its formats from the device");
-    Image::new(&device.raw().create_texture(&describe_texture("demo", format, size, usage)))
-}
-
-pub fn finished(device: &Device, size: Size) -> Result<Finished<Image>> {
-    let plane = || image(device, Finisher::FORMAT, size);
-    Ok(Finished { scene: plane()?, ui: plane()?, composed: plane()? })
-}
-
-impl Stage {
-    pub fn new(device: &Device, size: Size) -> Result<Self> {
-        let (formats, plane) = (Tracer::formats(&device.capabilities()), |format| image(device, format, size));
-        let planes = Planes {
-            color: plane(formats.color)?,
-            depth: plane(formats.depth)?,
-            motion: plane(formats.motion)?,
-            reactive: plane(formats.reactive)?,
-        };
-        Ok(Self { tracer: Context::new(device, &())?, finisher: Context::new(device, &())?, planes })
-    }
-
-    pub fn trace(&mut self, encoder: &mut CommandEncoder, shot: Shot) -> Result<Planes<Image>> {
-        self.tracer.record::<Image>(encoder, &(shot, self.planes.clone()))?;
-        Ok(self.planes.clone())
-    }
-
-    pub fn finish(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        light: Image,
-        hud_time_s: f32,
-        output: Finished<Image>,
-    ) -> Result<()> {
-        self.finisher.record(encoder, &FinishFrame { light, hud_time_s, output })
-    }
-}
+use crate::stage::{Shot, Stage, finished, image};
 
 pub struct Game {
     stage: Stage,
@@ -89,20 +45,19 @@ impl Game {
     }
 
     pub fn render(&mut self, encoder: &mut CommandEncoder, time_s: f64) -> Result<()> {
-        let (last, scene) = (self.pair.as_ref().map(|[_, last]| last), Scene::default());
+        let (last, now_s) = (self.pair.as_ref().map(|[_, last]| last), time_s as f32);
         let id = last.map_or(0, |last| last.id + 1);
         let jitter = upscale::jitter(id, self.render_size, self.display_size);
-        let mut shot = Shot::new(scene, time_s as f32, self.display_size).jittered(self.render_size, jitter);
-        shot.previous_time_s = last.map_or(shot.time_s, |last| (last.time_ns as f64 * 1e-9) as f32);
-        let Planes { color, depth, motion, reactive } = self.stage.trace(encoder, shot)?;
+        let previous_time_s = last.map_or(now_s, |last| (last.time_ns as f64 * 1e-9) as f32);
+        let shot = Shot { jitter_px: jitter, time_s: now_s, previous_time_s, samples_per_side: 1 };
+        let [color, depth, motion] = self.stage.trace(encoder, &shot);
 
-        let plain = UpscaleFrame::new(color, depth.clone(), motion.clone(), jitter, self.upscaled.clone());
-        self.upscaler.record(encoder, &UpscaleFrame { reactive: Some(reactive), ..plain })?;
+        let frame = UpscaleFrame::new(color, depth.clone(), motion.clone(), jitter, self.upscaled.clone());
+        self.upscaler.record(encoder, &frame)?;
         let output = self.finished[id as usize % 2].clone();
-        self.stage.finish(encoder, self.upscaled.clone(), shot.time_s, output.clone())?;
+        self.stage.finish(encoder, self.upscaled.clone(), now_s, output.clone())?;
 
-        let camera = Some(scene.camera(shot.time_s, self.display_size));
-        let geometry = Geometry { jitter, camera, ..Geometry::new(depth, motion) };
+        let geometry = Geometry { jitter, ..Geometry::new(depth, motion) };
         let plain = RealFrame::new(id, (time_s * 1e9) as u64, output.scene).with_geometry(geometry);
         let current = RealFrame { ui: Some(UiPlane::new(output.ui)), ..plain };
         // The last frame's depth and motion have just been written over.

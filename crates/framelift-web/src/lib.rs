@@ -5,6 +5,7 @@
 
 mod checks;
 mod game;
+mod stage;
 
 use std::sync::{Arc, Mutex};
 
@@ -19,7 +20,7 @@ use game::Game;
 
 type Result<T> = std::result::Result<T, JsError>;
 
-/// The harbour scene on a canvas.
+/// A moving scene on a canvas.
 #[wasm_bindgen]
 pub struct Demo {
     device: Device,
