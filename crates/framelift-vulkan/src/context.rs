@@ -31,6 +31,24 @@ impl Default for ContextOptions {
 }
 
 /// One effect with its history and GPU resources. Drop it only when the GPU is done with all that it recorded.
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_vulkan as vulkan}; }
+/// use framelift::upscale::{UpscaleFrame, UpscaleOptions, Upscaler};
+/// use framelift::vulkan::{Context, Device, Image, ash::vk};
+///
+/// # unsafe fn game(device: &Device, options: &UpscaleOptions, commands: vk::CommandBuffer, frame: &UpscaleFrame<Image>, submit: fn() -> bool) -> framelift::Result<()> {
+/// let mut upscaler = Context::<Upscaler>::new(device, options)?;
+/// unsafe { upscaler.record(commands, 7, frame) }?;
+/// if submit() {
+///     // Once the frame's fence has signalled:
+///     unsafe { upscaler.retire(7) };
+/// } else {
+///     unsafe { upscaler.abandon(7) };
+/// }
+/// # Ok(())
+/// # }
+/// ```
 pub struct Context<E: Effect> {
     effect: E,
     /// `None` until a recording has given the resources their first contents.

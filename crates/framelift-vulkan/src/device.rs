@@ -25,6 +25,21 @@ pub struct DeviceOptions {
 }
 
 /// The host's device. A clone is another handle to the same one, and dropping the last destroys nothing.
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_vulkan as vulkan}; }
+/// use framelift::vulkan::ash::{self, vk};
+/// use framelift::vulkan::{Device, DeviceOptions, Features};
+///
+/// # unsafe fn game(instance: &ash::Instance, gpu: vk::PhysicalDevice, info: vk::DeviceCreateInfo) -> Result<(), Box<dyn std::error::Error>> {
+/// let enabled = unsafe { Features::recommended(instance, gpu) };
+/// let (mut core, mut vulkan12) = Default::default();
+/// enabled.enable(&mut core, &mut vulkan12);
+/// let raw = unsafe { instance.create_device(gpu, &info.enabled_features(&core).push_next(&mut vulkan12), None) }?;
+/// let device = unsafe { Device::new(instance, gpu, &raw, DeviceOptions { enabled, ..Default::default() }) }?;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Device(pub(crate) Arc<Shared>);
 

@@ -24,6 +24,16 @@ impl ImageState {
 }
 
 /// One level and layer of a host's single-sampled, optimally tiled 2D image. Its queue family does not change.
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_vulkan as vulkan}; }
+/// use framelift::Size;
+/// use framelift::vulkan::{Image, ImageState, ash::vk};
+///
+/// # let (image, view, usage) = Default::default();
+/// let rendered = ImageState::any_use(vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
+/// let color = Image::new(image, view, vk::Format::R16G16B16A16_SFLOAT, Size::new(1920, 1080), usage).states(rendered, rendered);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Image {
     /// The image.

@@ -58,7 +58,7 @@ impl<E: Effect> Context<E> {
             timing,
             timings: Vec::new(),
             report: Vec::new(),
-            resources: device.catching("creating a context", || Resources::new(device.raw(), plan))??,
+            resources: device.catching("creating a context", || Resources::new(device, plan))??,
             device: device.clone(),
         })
     }

@@ -1,17 +1,33 @@
 use std::pin::pin;
+use std::sync::Arc;
 use std::task::{self, Poll, Waker};
 
 use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
 use wgpu::Features;
 
+use crate::pipelines::Pipelines;
 use crate::to_wgpu_format;
 
-/// The host's device. A clone is another handle to the same one.
+/// The host's device. A clone is another handle to the same one. It keeps its contexts' pipelines, so that the next
+/// context, as after a resize, compiles nothing.
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_wgpu as wgpu}; }
+/// use framelift::wgpu::Device;
+///
+/// # async fn game(adapter: &wgpu::Adapter) -> Result<(), wgpu::RequestDeviceError> {
+/// let required_features = Device::USEFUL_FEATURES & adapter.features();
+/// let (device, queue) = adapter.request_device(&wgpu::DeviceDescriptor { required_features, ..Default::default() }).await?;
+/// let lent = Device::new(adapter, &device, &queue);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Device {
     raw: wgpu::Device,
     capabilities: Capabilities,
     pub(crate) queue: wgpu::Queue,
+    pub(crate) pipelines: Arc<Pipelines>,
 }
 
 impl Device {
@@ -26,7 +42,13 @@ impl Device {
     /// Wraps a device and its queue, made from `adapter`. Only the features that the device has enabled are used.
     pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let capabilities = Self::query_capabilities(adapter, device.features(), &device.limits());
-        Self { raw: device.clone(), capabilities, queue: queue.clone() }
+        Self { raw: device.clone(), capabilities, queue: queue.clone(), pipelines: Arc::default() }
+    }
+
+    /// The same device, compiling through the host's cache.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn with_pipeline_cache(self, cache: wgpu::PipelineCache) -> Self {
+        Self { pipelines: Pipelines::with_cache(cache).into(), ..self }
     }
 
     /// What effects could use on a device made from `adapter` with these features and limits.

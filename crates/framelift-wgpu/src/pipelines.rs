@@ -1,11 +1,45 @@
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use framelift_core::PipelinePlan;
 use framelift_core::shader::{Binding, BindingKind, Shader, Variant};
+use framelift_core::{PipelinePlan, Result};
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
-use crate::to_wgpu_format;
+use crate::{Device, to_wgpu_format};
 
+/// The address of a shader's variant, and its switches.
+type Key = (usize, u32);
+
+/// Every pipeline that a device's contexts have had. wgpu translates a shader anew each time, whatever its cache holds.
+#[derive(Debug, Default)]
+pub struct Pipelines {
+    cache: Option<wgpu::PipelineCache>,
+    built: Mutex<HashMap<Key, Pipeline>>,
+}
+
+impl Pipelines {
+    #[cfg(not(target_family = "wasm"))]
+    pub fn with_cache(cache: wgpu::PipelineCache) -> Self {
+        Self { cache: Some(cache), built: Mutex::default() }
+    }
+
+    fn built(&self) -> MutexGuard<'_, HashMap<Key, Pipeline>> {
+        self.built.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A pipeline that fails is not kept.
+    pub fn get(device: &Device, plan: &PipelinePlan) -> Result<Pipeline> {
+        let (pipelines, key) = (&device.pipelines, (std::ptr::from_ref(plan.variant).addr(), plan.switches));
+        if let Some(built) = pipelines.built().get(&key) {
+            return Ok(built.clone());
+        }
+        let build = || Pipeline::new(device.raw(), plan, pipelines.cache.as_ref());
+        device.catching("creating a pipeline", build).inspect(|built| _ = pipelines.built().insert(key, built.clone()))
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Pipeline {
     pub shader: &'static Shader,
     pub pipeline: wgpu::ComputePipeline,
@@ -44,7 +78,8 @@ fn readable(wgsl: &'static str) -> Cow<'static, str> {
 }
 
 impl Pipeline {
-    pub fn new(device: &wgpu::Device, &PipelinePlan { shader, variant, switches }: &PipelinePlan) -> Self {
+    fn new(device: &wgpu::Device, plan: &PipelinePlan, cache: Option<&wgpu::PipelineCache>) -> Self {
+        let &PipelinePlan { shader, variant, switches } = plan;
         let label = Some(shader.name);
         let entries = shader.bindings.iter().map(|binding| wgpu::BindGroupLayoutEntry {
             binding: binding.number,
@@ -70,7 +105,7 @@ impl Pipeline {
                 zero_initialize_workgroup_memory: false,
                 constants: constants.as_slice(),
             },
-            cache: None,
+            cache,
         });
         Self { shader, pipeline, layout }
     }

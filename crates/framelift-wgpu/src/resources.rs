@@ -2,8 +2,8 @@ use framelift_core::{BufferPlan, ImagePlan, Lifetime, Memory, Plan, Recording, R
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, FilterMode, TextureUsages};
 
-use crate::pipelines::Pipeline;
-use crate::{Image, describe_texture, to_wgpu_format};
+use crate::pipelines::{Pipeline, Pipelines};
+use crate::{Device, Image, describe_texture, to_wgpu_format};
 
 /// A plan, made real. wgpu starts every resource as zeros, as a plan expects.
 pub struct Resources {
@@ -21,7 +21,8 @@ pub fn buffer(device: &wgpu::Device, name: &str, size: u64, usage: BufferUsages)
 }
 
 impl Resources {
-    pub fn new(device: &wgpu::Device, plan: Plan) -> Result<Self> {
+    pub fn new(lent: &Device, plan: Plan) -> Result<Self> {
+        let device = lent.raw();
         let image = |plan: &ImagePlan| {
             let format = to_wgpu_format(plan.format).expect("a plan takes its formats from the capabilities");
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING | TextureUsages::COPY_DST;
@@ -43,7 +44,7 @@ impl Resources {
         };
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         Ok(Self {
-            pipelines: plan.pipelines.iter().map(|plan| Pipeline::new(device, plan)).collect(),
+            pipelines: plan.pipelines.iter().map(|plan| Pipelines::get(lent, plan)).collect::<Result<_>>()?,
             images: plan.images.iter().map(image).collect::<Result<_>>()?,
             buffers: plan.buffers.iter().map(storage).collect(),
             constants: buffer(device, "constants", Recording::MAX_CONSTANT_BYTES as u64, usage),

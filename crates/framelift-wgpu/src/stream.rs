@@ -14,6 +14,19 @@ use crate::{Buffer, Context, Device, Image, describe_texture, to_wgpu_format};
 /// The host's queue, for a [`Session`](framelift_core::stream::Session). wgpu runs a queue's work in order, so a frame
 /// whose commands were submitted is [`Ready::Now`](framelift_core::stream::Ready::Now), and so is an output once the
 /// commands that read it were.
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_wgpu as wgpu}; }
+/// use framelift::stream::{Session, Wants};
+/// use framelift::wgpu::{Device, StreamQueue};
+/// use framelift::{Format, Size};
+///
+/// # fn game(device: &Device) -> framelift::Result<()> {
+/// let session = Session::new(StreamQueue::new(device));
+/// let stream = session.open(&Wants::new(Size::new(3840, 2160), Format::Rgba8Unorm))?;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct StreamQueue(Device);
 

@@ -59,6 +59,18 @@ pub struct FlowState {
 }
 
 /// Finds the motion between two frames, to a fraction of a pixel. Its [`Report`](super::Report) tells a cut.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::Size;
+/// use framelift::flow::{FlowFrame, FlowOptions, Report};
+///
+/// # let ([previous, current, output], report) = ([(); 3], &[]);
+/// let options = FlowOptions::new(Size::new(1920, 1080));
+/// let frame = FlowFrame::new(previous, current, output);
+/// // Later, with the context's `report()`:
+/// let was_cut = Report::from_bytes(report).is_some_and(Report::is_cut);
+/// ```
 #[derive(Debug)]
 pub struct OpticalFlow {
     options: FlowOptions,

@@ -31,6 +31,23 @@ fn stretch(duration_ns: u64, last_duration_ns: u64) -> Option<f32> {
 /// Generates frames between real ones, from their colour and, if the host has them, depth and motion.
 ///
 /// A generator follows one sequence of frames, and its history is its own: give each view one.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::generate::{GenerateFrame, GenerateOptions, Geometry, RealFrame};
+/// use framelift::hud::HudMode;
+/// use framelift::{Format, Size};
+///
+/// let options = GenerateOptions::new(Size::new(3840, 2160), Format::Bgra8Unorm);
+///
+/// # let [last_color, color, depth, motion, output] = [(); 5];
+/// let previous = RealFrame::new(41, 1_000_000_000, last_color);
+/// let current = RealFrame::new(42, 1_030_000_000, color).with_geometry(Geometry::new(depth, motion));
+/// // The first of the two frames that triple the rate.
+/// let mut frame = GenerateFrame::new(previous, current, output).at_step(1, 3);
+/// frame.settings.hud = HudMode::Auto;
+/// assert_eq!(frame.time_ns, 1_010_000_000);
+/// ```
 #[derive(Debug)]
 pub struct Generator {
     options: GenerateOptions,

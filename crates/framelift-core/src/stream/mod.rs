@@ -2,6 +2,25 @@
 //!
 //! A [`Session`] wraps a back end's [`Queue`]. It negotiates [`Terms`] and opens a [`Stream`], whose
 //! [`submit`](Stream::submit) returns a [`Ticket`] for each frame to generate.
+//!
+//! ```
+//! # use framelift_core as framelift;
+//! use framelift::stream::{Fate, Frame, Queue, Ready, Sample, Session, Submission, Wants};
+//! use framelift::{Format, Size};
+//!
+//! # fn game<Q: Queue>(queue: Q, [previous, current]: [Frame<Q>; 2], present: fn(&Q::Image, &Q::Point) -> Q::Point) -> framelift::Result<()> {
+//! let session = Session::new(queue);
+//! let mut stream = session.open(&Wants::new(Size::new(3840, 2160), Format::Bgra8Unorm))?;
+//!
+//! // Each frame:
+//! let half_way = Sample::at(previous.real.time_ns.midpoint(current.real.time_ns));
+//! for ticket in stream.submit(&Submission::new(&previous, &current, &[half_way]))? {
+//!     let read = present(ticket.output(), ticket.completion());
+//!     ticket.report(Fate::Presented, Ready::At(read))?;
+//! }
+//! # Ok(())
+//! # }
+//! ```
 
 mod holdings;
 mod queue;

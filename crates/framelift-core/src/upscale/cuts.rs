@@ -18,6 +18,16 @@ pub enum CameraCut {
 }
 
 /// The most that a camera may change from one frame to the next without it being a cut.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::upscale::{CameraCut, CameraCutLimits};
+///
+/// # let at = |x| framelift::Camera { view: glam::Mat4::from_translation(glam::vec3(x, 0.0, 0.0)).to_cols_array(), projection: glam::Mat4::IDENTITY.to_cols_array() };
+/// let limits = CameraCutLimits { jump: 10.0, ..Default::default() };
+/// assert_eq!(limits.classify(&at(0.0), &at(1.0)), None);
+/// assert_eq!(limits.classify(&at(0.0), &at(50.0)), Some(CameraCut::Jump));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraCutLimits {
     /// In the world's units. The default is 256.
@@ -71,6 +81,17 @@ pub struct Presence {
 }
 
 /// Asks for a reset when focus, visibility or presentation has come or gone, even if it came back between two frames.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::upscale::{Presence, PresenceWatch};
+///
+/// let mut watch = PresenceWatch::default();
+/// for focused in [true, false, true] {
+///     watch.observe(Presence { focused, visible: true, presenting: true });
+/// }
+/// assert!(watch.take_reset() && !watch.take_reset());
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PresenceWatch {
     last: Option<Presence>,

@@ -44,6 +44,16 @@ impl<I> ReactiveFrame<I> {
 }
 
 /// Makes the upscaler's [`reactive`](super::UpscaleFrame::reactive) mask from the opaque-only colour.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::upscale::{ReactiveFrame, UpscaleFrame};
+///
+/// # let ([opaque, color, depth, motion, mask, output], jitter) = ([(); 6], [0.0; 2]);
+/// // Record the first with this effect, and then the second with the upscaler.
+/// let marking = ReactiveFrame::new(opaque, color, mask);
+/// let upscaling = UpscaleFrame { reactive: Some(mask), ..UpscaleFrame::new(color, depth, motion, jitter, output) };
+/// ```
 #[derive(Debug)]
 pub struct ReactiveMask {
     format: Format,

@@ -33,6 +33,17 @@ impl Preset {
 }
 
 /// The size to render at for a display of size `display`. A ratio below 1 counts as 1.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::Size;
+/// use framelift::upscale::{self, Preset};
+///
+/// let display = Size::new(3840, 2160);
+/// let render = upscale::render_size(display, Preset::Performance.ratio());
+/// assert_eq!(render, Size::new(1920, 1080));
+/// assert_eq!((upscale::jitter_period(render, display), upscale::mip_bias(render, display)), (32, -2.0));
+/// ```
 pub fn render_size(display: Size, ratio: f32) -> Size {
     display.to_f32().map(|side| ((side / ratio.max(1.0)).round() as u32).max(1)).into()
 }
@@ -56,6 +67,17 @@ pub fn jitter(index: u64, render: Size, display: Size) -> [f32; 2] {
 
 /// A column-major projection, perspective or orthographic, that shifts the picture by `jitter` render pixels.
 /// Clip space has y up; where it has y down, negate `jitter[1]` for this call alone.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::{Size, upscale};
+///
+/// # let (frame_id, projection) = (1, glam::Mat4::IDENTITY.to_cols_array());
+/// let (render, display) = (Size::new(1920, 1080), Size::new(3840, 2160));
+/// let jitter = upscale::jitter(frame_id, render, display);
+/// let jittered = upscale::jittered_projection(projection, jitter, render);
+/// # assert_eq!(jittered[12..14], [2.0 * jitter[0] / 1920.0, -2.0 * jitter[1] / 1080.0]);
+/// ```
 pub fn jittered_projection(projection: [f32; 16], jitter: [f32; 2], render: Size) -> [f32; 16] {
     let [width, height] = render.to_f32();
     let shift = Mat4::from_translation(Vec3::new(2.0 * jitter[0] / width, -2.0 * jitter[1] / height, 0.0));

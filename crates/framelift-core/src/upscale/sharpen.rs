@@ -38,6 +38,16 @@ pub struct SharpenFrame<I> {
 }
 
 /// The upscaler's sharpening, as an effect of its own.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::Size;
+/// use framelift::upscale::{SharpenFrame, SharpenOptions};
+///
+/// # let [color, output] = [(); 2];
+/// let options = SharpenOptions::new(Size::new(3840, 2160));
+/// let frame = SharpenFrame { color, output, sharpness: 0.5 };
+/// ```
 #[derive(Debug)]
 pub struct Sharpener {
     options: SharpenOptions,

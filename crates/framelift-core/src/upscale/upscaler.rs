@@ -8,6 +8,21 @@ use crate::{
 };
 
 /// Turns frames rendered at any size up to the display's into anti-aliased frames of the display's size.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// use framelift::upscale::{Exposure, UpscaleFrame, UpscaleOptions};
+/// use framelift::{Format, Size};
+///
+/// // What a back end's `Context::<Upscaler>::new` takes,
+/// let plain = UpscaleOptions::new(Size::new(3840, 2160));
+/// let options = UpscaleOptions { output_format: Format::Rg11b10Ufloat, sharpening: true, ..plain };
+///
+/// // and what its `record` takes, here with motion in UV units from a 1080p frame.
+/// # let ([color, depth, motion, output], jitter) = ([(); 4], [0.0; 2]);
+/// let plain = UpscaleFrame::new(color, depth, motion, jitter, output);
+/// let frame = UpscaleFrame { motion_scale: [1920.0, 1080.0], exposure: Exposure::Value(0.8), sharpness: 0.3, ..plain };
+/// ```
 #[derive(Debug)]
 pub struct Upscaler {
     options: UpscaleOptions,

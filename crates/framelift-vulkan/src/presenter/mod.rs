@@ -58,6 +58,24 @@ fn refused(error: framelift_pacing::Error) -> Error {
 /// Shows a host's frames on a surface, with generated frames between them.
 ///
 /// Dropping it waits for its GPU work and destroys the swapchain; frames not yet presented are not shown.
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_vulkan as vulkan}; }
+/// use framelift::generate::RealFrame;
+/// use framelift::stream::{Frame, Ready, Session};
+/// use framelift::vulkan::presenter::{Presentation, Presenter, PresenterOptions};
+/// # use framelift::vulkan::{ash::{self, vk}, stream::{Queue, StreamImage, SyncPoint}};
+///
+/// # unsafe fn game(entry: &ash::Entry, session: &Session<Queue>, surface: vk::SurfaceKHR, render: fn(u64) -> (StreamImage, SyncPoint)) -> framelift::Result<()> {
+/// let presenter = unsafe { Presenter::new(entry, session, surface, &PresenterOptions::default()) }?;
+/// for id in 1.. {
+///     let time_ns = presenter.wait_for_frame_start();
+///     let (color, rendered) = render(time_ns);
+///     presenter.present(Presentation::new(Frame::new(RealFrame::new(id, time_ns, color), Ready::At(rendered))))?;
+/// }
+/// # Ok(())
+/// # }
+/// ```
 pub struct Presenter {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,

@@ -42,6 +42,21 @@ struct Submissions<E> {
 }
 
 /// The host's queue, for a [`Session`](framelift_core::stream::Session) or for [`run`](Self::run).
+///
+/// ```
+/// # mod framelift { pub use {framelift_core::*, framelift_wgpu as wgpu}; }
+/// use framelift::upscale::{UpscaleFrame, UpscaleOptions, Upscaler};
+/// use framelift::wgpu::Context;
+/// use framelift::wgpu::metal::{Event, EventPoint, EventQueue, Texture};
+///
+/// # fn game<E: Event>(queue: &EventQueue<E>, options: &UpscaleOptions, frame: &UpscaleFrame<Texture>, rendered: EventPoint<E>) -> framelift::Result<()> {
+/// let mut upscaler = Context::<Upscaler>::new(queue.device(), options)?;
+/// let mut encoder = queue.device().raw().create_command_encoder(&Default::default());
+/// upscaler.record(&mut encoder, frame)?;
+/// let upscaled = queue.run(&[rendered], encoder)?;
+/// # Ok(())
+/// # }
+/// ```
 pub struct EventQueue<E> {
     plain: StreamQueue,
     device: Device,

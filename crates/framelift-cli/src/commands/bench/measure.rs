@@ -22,6 +22,8 @@ pub struct Cost {
     pub gpu_ms: f64,
     /// The CPU's time to record it.
     pub cpu_us: f64,
+    /// The time to create its context a second time, when the pipelines have been compiled once.
+    pub create_ms: f64,
     /// What the effect allocates, without its inputs and outputs.
     pub memory_mib: f64,
     /// The part of that which holds nothing between frames.
@@ -71,8 +73,11 @@ pub fn measure<E: Effect>(
     frames: usize,
     mut play: impl FnMut(&mut Runner<E>, usize) -> Result<()>,
 ) -> Result<Cost> {
+    let mut create_ms = 0.0;
     let mut round = |timing| -> Result<_> {
+        let start = Instant::now();
         let mut runner = Runner::timed(gpu, options, timing)?;
+        create_ms = rounded(start.elapsed().as_secs_f64() * 1e3);
         let counted = warm_up_and_play(frames, |step| play(&mut runner, step))?;
         let runs = runner.finish()?;
         let by_frame = runs.rchunks((runs.len() / counted.end).max(1)).take(counted.len());
@@ -93,6 +98,7 @@ pub fn measure<E: Effect>(
     Ok(Cost {
         gpu_ms: typical(&whole, &|run| run.gpu.total_ms),
         cpu_us: typical(&whole, &|run| run.cpu.as_secs_f64() * 1e6),
+        create_ms,
         memory_mib: rounded(memory.total_bytes as f64 / MIB),
         scratch_mib: rounded(memory.scratch_bytes as f64 / MIB),
         passes,

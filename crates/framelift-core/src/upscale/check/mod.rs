@@ -74,6 +74,16 @@ pub struct CheckState {
 
 /// Run beside an upscaler, with its options and its frames, this names what the host has declared wrongly.
 /// Pass its context's report to [`findings`](Self::findings); nothing waits for the GPU.
+///
+/// ```
+/// # use framelift_core as framelift;
+/// # fn show(checker: &framelift::upscale::InputChecker, report: &[u8]) {
+/// // `checker` and `report` are the context's `effect()` and `report()`.
+/// for finding in checker.findings(report).unwrap_or_default() {
+///     eprintln!("{finding}"); // motion has y negated; multiply motion_scale by (1, -1)
+/// }
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct InputChecker {
     options: UpscaleOptions,
