@@ -2,9 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+pub mod clip;
 pub mod commands;
 pub mod files;
 pub mod frame;
 pub mod overlap;
 pub mod sequence;
 pub mod staged;
+
+mod shaders {
+    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+}

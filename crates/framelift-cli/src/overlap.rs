@@ -8,7 +8,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Each lane holds up to four frames, so this bounds memory: about 4 GiB at 4K.
-const MAX_LANES: usize = 12;
+pub const MAX_LANES: usize = 12;
 
 /// A bar on the terminal, which draws nothing where there is none.
 pub fn progress_bar(label: &str, steps: usize) -> ProgressBar {

@@ -110,12 +110,19 @@ impl Gpu {
 
     /// Waits for all work so far, and reads a texture.
     pub fn download(&self, texture: &Texture) -> Result<Pixels> {
+        let mut pixels = Pixels { format: texture.format, size: texture.size(), bytes: Vec::new() };
+        self.download_into(texture, &mut pixels).map(|()| pixels)
+    }
+
+    /// As [`download`](Self::download), into memory that is used again.
+    pub fn download_into(&self, texture: &Texture, pixels: &mut Pixels) -> Result<()> {
         let (format, rect) = (texture.format, texture.area()?);
-        let bytes = match &self.0 {
-            Session::Vulkan(session) => session.download(texture.as_ref(), rect, format)?,
+        match &self.0 {
+            Session::Vulkan(session) => session.download(texture.as_ref(), rect, format, &mut pixels.bytes)?,
             #[cfg(feature = "wgpu")]
-            Session::Wgpu(session) => session.download(texture.as_ref(), rect, format)?,
-        };
-        Ok(Pixels { format, size: rect.size, bytes })
+            Session::Wgpu(session) => pixels.bytes = session.download(texture.as_ref(), rect, format)?,
+        }
+        (pixels.format, pixels.size) = (format, rect.size);
+        Ok(())
     }
 }

@@ -9,8 +9,10 @@ use framelift_core::generate::{GenerateFrame, GenerateModel, GenerateOptions, Ge
 use framelift_core::hud::{HudMode, UiPlane};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
-use super::options::{GpuArgs, name_of, number_within};
+use super::options::{GpuArgs, name_of};
 use super::say;
+use crate::clip::time::{Exact, Retiming, parse_rate, to_f64};
+use crate::clip::{Blender, Clip, ClipArgs};
 use crate::files::png;
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
@@ -55,9 +57,9 @@ pub enum Hud {
 #[derive(clap::Args)]
 #[expect(missing_docs, reason = "clap would show it in place of the command's own help")]
 pub struct Args {
-    /// A sequence with PNG colour, or a folder of them
-    sequence: PathBuf,
-    /// The folder for the results
+    /// A video, a folder of numbered pictures, a sequence with PNG colour, or a folder of sequences
+    input: PathBuf,
+    /// The video, or the folder for the results
     #[arg(short, long)]
     out: PathBuf,
     /// The model
@@ -66,17 +68,39 @@ pub struct Args {
     /// Multiply the frame rate by 2, 3 or 4
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(2..=4))]
     factor: u32,
-    /// In place of a factor, generate the frames that a clock of this rate shows between the real ones
-    #[arg(long, value_name = "RATE", conflicts_with = "factor", value_parser = number_within(1.0, 1000.0))]
-    fps: Option<f32>,
+    /// In place of a factor, the frame rate to reach, such as 60 or 60000/1001
+    #[arg(long, value_name = "RATE", conflicts_with = "factor", value_parser = parse_rate)]
+    fps: Option<Exact>,
     /// What to use beside colour
     #[arg(long, value_enum, default_value_t)]
     inputs: Inputs,
-    /// How to keep the HUD sharp [default: the best that the sequence's files allow]
+    /// How to keep the HUD sharp [default: the best that the input allows]
     #[arg(long, value_enum)]
     hud: Option<Hud>,
     #[command(flatten)]
+    clip: ClipArgs,
+    #[command(flatten)]
     gpu: GpuArgs,
+}
+
+impl From<Model> for GenerateModel {
+    fn from(model: Model) -> Self {
+        match model {
+            Model::Auto => Self::Auto,
+            Model::Analytic => Self::Analytic,
+        }
+    }
+}
+
+impl From<Hud> for HudMode {
+    fn from(hud: Hud) -> Self {
+        match hud {
+            Hud::None => Self::None,
+            Hud::Plane => Self::Plane,
+            Hud::Hudless => Self::Hudless,
+            Hud::Auto => Self::Auto,
+        }
+    }
 }
 
 impl Hud {
@@ -115,10 +139,7 @@ impl Setup {
         GenerateOptions {
             max_render_size: self.guided.then(|| manifest.render_size.into()),
             depth: manifest.depth_range(),
-            model: match self.model {
-                Model::Auto => GenerateModel::Auto,
-                Model::Analytic => GenerateModel::Analytic,
-            },
+            model: self.model.into(),
             ..GenerateOptions::new(manifest.display_size.into(), FORMAT)
         }
     }
@@ -127,12 +148,7 @@ impl Setup {
     pub fn between(self, pair: [&Frame<Texture>; 2], id: u64, output: &Texture) -> GenerateFrame<Texture> {
         let mut frame = GenerateFrame::new(self.real(pair[0], id - 1), self.real(pair[1], id), output.clone());
         frame.reset = pair[1].entry.reset;
-        frame.settings.hud = match self.hud {
-            Hud::None => HudMode::None,
-            Hud::Plane => HudMode::Plane,
-            Hud::Hudless => HudMode::Hudless,
-            Hud::Auto => HudMode::Auto,
-        };
+        frame.settings.hud = self.hud.into();
         frame
     }
 
@@ -162,7 +178,7 @@ impl Args {
             return (1..self.factor).map(|step| f64::from(step) / f64::from(self.factor)).collect();
         };
         let ticks = |index: usize| {
-            (manifest.frames[index].time_ns as f64 - manifest.frames[0].time_ns as f64) * 1e-9 * f64::from(rate_hz)
+            (manifest.frames[index].time_ns as f64 - manifest.frames[0].time_ns as f64) * 1e-9 * to_f64(rate_hz)
         };
         let (from, to) = (ticks(index), ticks(index + 1));
         // Names count in thousandths: nearer than that to a real frame, the real frame is the one to show.
@@ -173,9 +189,25 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let sequences = Sequence::find(&args.sequence, &args.out)?;
+    if !Sequence::is_meant(&args.input) {
+        return interpolate_clip(args);
+    }
+    args.clip.ensure_unused()?;
+    let sequences = Sequence::find(&args.input, &args.out)?;
     let gpu = args.gpu.open()?;
     sequences.iter().try_for_each(|(sequence, out)| interpolate(&gpu, sequence, out, args))
+}
+
+fn interpolate_clip(args: &Args) -> Result<()> {
+    let hud = args.hud.unwrap_or(Hud::Auto);
+    ensure!(hud.planes().is_empty(), "`--hud {}` needs a sequence; `--hud auto` needs only colour", name_of(&hud));
+    let clip = Clip::open(&args.input, &args.out, &args.clip)?;
+    ensure!(!clip.is_still(), "{} is one picture; interpolating takes two or more", args.input.display());
+    let retiming = args.fps.map_or(Retiming::Factor(args.factor), Retiming::Rate);
+    let (rate_hz, size) = (to_f64(retiming.apply(clip.timing).rate), clip.layout.size);
+    let mut blender = Blender::new(&args.gpu.open()?, &clip, retiming, args.model.into(), hud.into())?;
+    let (tally, out) = (clip.convert(&mut blender)?, args.out.display());
+    say(format_args!("{out}: {size} at {rate_hz:.3} a second, cuts found: {}; {tally}", blender.cuts))
 }
 
 fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()> {

@@ -24,9 +24,9 @@ pub enum Command {
     Probe(probe::Args),
     /// Look for mistakes in a sequence's motion, jitter, depth and camera
     Check(check::Args),
-    /// Upscale a sequence
+    /// Upscale a video, pictures or a sequence
     Upscale(upscale::Args),
-    /// Generate frames between those of a sequence
+    /// Generate frames between those of a video, of numbered pictures or of a sequence
     Interpolate(interpolate::Args),
     /// Run the frame pacer against a simulated display, and plot the result
     Pace(pace::Args),

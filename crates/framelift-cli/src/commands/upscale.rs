@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use framelift_core::Format;
 use framelift_core::upscale::{Exposure, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
+use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
-use super::options::{GpuArgs, name_of, number_within};
+use super::options::{GpuArgs, name_of, number_within, parse_size};
 use super::say;
+use crate::clip::{Clip, ClipArgs, Enlarger};
 use crate::files::exr;
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
@@ -37,9 +38,9 @@ enum DebugView {
 #[derive(clap::Args)]
 #[expect(missing_docs, reason = "clap would show it in place of the command's own help")]
 pub struct Args {
-    /// A sequence with EXR colour, or a folder of them
-    sequence: PathBuf,
-    /// The folder for the results
+    /// A video, a picture, a folder of numbered pictures, a sequence with EXR colour, or a folder of sequences
+    input: PathBuf,
+    /// The video, the picture, or the folder for the results
     #[arg(short, long)]
     out: PathBuf,
     /// The model
@@ -57,6 +58,14 @@ pub struct Args {
     /// Write this in place of the picture
     #[arg(long, value_enum)]
     debug_view: Option<DebugView>,
+    /// For a video or pictures: how many times as large to make each side [default: 2]
+    #[arg(long, value_parser = number_within(1.0, 16.0))]
+    scale: Option<f32>,
+    /// In place of a scale, the size to fit within, such as 4k or 1920x1080
+    #[arg(long, conflicts_with = "scale", value_parser = parse_size)]
+    size: Option<Size>,
+    #[command(flatten)]
+    clip: ClipArgs,
     #[command(flatten)]
     gpu: GpuArgs,
 }
@@ -96,9 +105,36 @@ pub fn upscale_frame(frame: &Frame<Texture>, output: &Texture) -> UpscaleFrame<T
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let sequences = Sequence::find(&args.sequence, &args.out)?;
+    if !Sequence::is_meant(&args.input) {
+        return upscale_clip(args);
+    }
+    args.clip.ensure_unused()?;
+    ensure!(
+        args.scale.is_none() && args.size.is_none(),
+        "a sequence has its own display_size; leave out --scale and --size"
+    );
+    let sequences = Sequence::find(&args.input, &args.out)?;
     let gpu = args.gpu.open()?;
     sequences.iter().try_for_each(|(sequence, out)| upscale(&gpu, sequence, out, args))
+}
+
+fn upscale_clip(args: &Args) -> Result<()> {
+    ensure!(
+        args.model.resolve(false) == Model::Spatial && args.debug_view.is_none() && args.exposure.is_none(),
+        "a video or a picture has no depth, motion or jitter; it takes only `--model spatial`, with no debug view or exposure"
+    );
+    let clip = Clip::open(&args.input, &args.out, &args.clip)?;
+    let source = clip.layout.size;
+    let fitted = args.size.map(|Size { width, height }| {
+        let (width, height) = if clip.is_sideways() { (height, width) } else { (width, height) };
+        f64::min(f64::from(width) / f64::from(source.width), f64::from(height) / f64::from(source.height))
+    });
+    let scale = fitted.or(args.scale.map(f64::from)).unwrap_or(2.0);
+    ensure!(scale >= 1.0, "{} is {source}, which does not fit within --size; give a larger one", args.input.display());
+    let size = clip.layout.resized(clip.layout.scaled(scale))?.size;
+    let mut enlarger = Enlarger::new(&args.gpu.open()?, &clip, size, args.sharpness)?;
+    let tally = clip.convert(&mut enlarger)?;
+    say(format_args!("{}: {size}, model spatial; {tally}", args.out.display()))
 }
 
 fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()> {

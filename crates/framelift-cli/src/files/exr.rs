@@ -42,6 +42,13 @@ pub fn read_color(path: &Path, size: [u32; 2]) -> Result<Vec<[f16; 4]>> {
     Ok(pixels.into_iter().map(|[r, g, b]| [to_half(r), to_half(g), to_half(b), f16::ONE]).collect())
 }
 
+/// Reads the picture's size, from the header alone.
+pub fn read_size(path: &Path) -> Result<[u32; 2]> {
+    let meta = exr::meta::MetaData::read_from_file(path, false).context(DAMAGED)?;
+    let Vec2(width, height) = meta.headers.first().context(DAMAGED)?.shared_attributes.display_window.size;
+    Ok([width.try_into()?, height.try_into()?])
+}
+
 /// Reads device depth.
 pub fn read_depth(path: &Path, size: [u32; 2]) -> Result<Vec<f32>> {
     let depth = read(path, size, &DEPTH)?.into_flattened();

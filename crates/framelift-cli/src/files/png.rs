@@ -46,9 +46,13 @@ pub fn write_grey(path: &Path, size: [u32; 2], pixels: &[u8]) -> Result<()> {
     write(path, size, pixels, ExtendedColorType::L8)
 }
 
+/// One that is quick, since frames come in thousands.
+pub fn encoder(contents: &mut Vec<u8>) -> impl ImageEncoder {
+    PngEncoder::new_with_quality(contents, CompressionType::Fast, FilterType::Adaptive)
+}
+
 fn write(path: &Path, [width, height]: [u32; 2], samples: &[u8], color: ExtendedColorType) -> Result<()> {
     let mut contents = Vec::new();
-    PngEncoder::new_with_quality(&mut contents, CompressionType::Fast, FilterType::Adaptive)
-        .write_image(samples, width, height, color)?;
+    encoder(&mut contents).write_image(samples, width, height, color)?;
     write_atomically(path, &contents)
 }

@@ -91,6 +91,14 @@ impl Sequence {
         Ok(Self { folder: folder.into(), manifest: Manifest::read(&folder.join(MANIFEST_NAME))? })
     }
 
+    /// Whether `path` is for [`find`](Self::find) to open or to refuse, and is no video or picture.
+    pub fn is_meant(path: &Path) -> bool {
+        let mut inner = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+        !path.exists()
+            || path.ends_with(MANIFEST_NAME)
+            || inner.any(|inner| inner.ends_with(MANIFEST_NAME) || inner.join(MANIFEST_NAME).exists())
+    }
+
     /// Pairs the sequence at `path` with `out`, or each sequence in the folder `path` with its namesake in `out`.
     pub fn find(path: &Path, out: &Path) -> Result<Vec<(Self, PathBuf)>> {
         if !path.is_dir() || path.join(MANIFEST_NAME).exists() {

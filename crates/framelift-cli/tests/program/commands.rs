@@ -45,8 +45,12 @@ fn copy_folder(from: &Path, to: &Path) {
 }
 
 impl Desk {
+    pub fn empty() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
     pub fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
+        let desk = Self::empty();
         copy_folder(&ORIGINALS, desk.0.path());
         desk
     }
@@ -58,14 +62,28 @@ impl Desk {
     /// What the program prints, when it exits with `code`: its output on success, and otherwise its errors too.
     #[track_caller]
     pub fn run(&self, code: i32, line: &str) -> String {
-        let program = Command::new(env!("CARGO_BIN_EXE_framelift")).args(line.split(' ')).current_dir(&self.0).output();
-        let output = program.unwrap();
+        let output = self.program(line).output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
         assert_eq!(output.status.code(), Some(code), "`{line}` printed: {out}{errors}");
         if code == 0 { out } else { out + &errors }
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
+    pub fn program(&self, line: &str) -> Command {
+        let mut program = Command::new(env!("CARGO_BIN_EXE_framelift"));
+        program.args(line.split(' ')).current_dir(&self.0);
+        program
+    }
+
+    /// What a command prints to standard error, when it exits with `code`.
+    #[track_caller]
+    pub fn errors(&self, code: i32, command: &mut Command) -> String {
+        let output = command.output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(code), "{command:?} printed: {errors}");
+        errors
+    }
+
+    pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();

@@ -7,6 +7,7 @@ mod pace;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod run;
+mod video;
 #[cfg(target_os = "linux")]
 mod window;
 

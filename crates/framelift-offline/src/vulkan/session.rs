@@ -58,7 +58,7 @@ impl Session {
     }
 
     /// `rect` lies in the image.
-    pub fn download(&self, image: &Image, rect: Rect, format: Format) -> Result<Vec<u8>> {
+    pub fn download(&self, image: &Image, rect: Rect, format: Format, bytes: &mut Vec<u8>) -> Result<()> {
         let (raw, length) = (self.device.raw(), Pixels::length(format, rect.size));
         // SAFETY: the staging buffer is large enough, and idle again after the transfer; the rectangle lies in the image.
         self.with_staging(length, |staging| unsafe {
@@ -66,7 +66,8 @@ impl Session {
             self.transfer(image, ImageState::GENERAL, layout, |commands| {
                 raw.cmd_copy_image_to_buffer(commands, image.image, layout, *staging.buffer, &regions);
             })?;
-            Ok(staging.contents()[..length].to_vec())
+            staging.contents()[..length].clone_into(bytes);
+            Ok(())
         })
     }
 

@@ -1,0 +1,5 @@
+//! Compiles the shaders that convert video frames.
+
+fn main() -> anyhow::Result<()> {
+    framelift_shaders::Compiler::new()?.compile()
+}
