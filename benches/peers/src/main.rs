@@ -12,7 +12,8 @@ use framelift_cli::commands::bench::measure::{measure, median, warm_up_and_play}
 use framelift_cli::commands::bench::{Content, FRAME_COUNT, to_and_fro};
 use framelift_cli::commands::options::{GpuArgs, parse_size};
 use framelift_cli::commands::say;
-use framelift_cli::commands::upscale::{Model, upscale_frame};
+use framelift_cli::commands::upscale::{FORMATS, Model, upscale_frame};
+use framelift_cli::provenance::Provenance;
 use framelift_cli::sequence::Sequence;
 use framelift_cli::staged::Staging;
 use framelift_core::upscale::{UpscaleFrame, Upscaler, render_size};
@@ -114,7 +115,9 @@ fn compare(gpu: &Gpu, clip: &Clip) -> Result<()> {
 fn main() -> Result<()> {
     let args = Args::parse();
     let gpu = args.gpu.open()?;
-    say(format_args!("{} ({})", gpu.info().name, gpu.info().driver))?;
+    let content = args.sequence.as_ref().map_or("the built-in scene".into(), |path| path.display().to_string());
+    let (model, sizes, formats) = ("as in each row".into(), "as in each table".into(), FORMATS.into());
+    say(Provenance { model, sizes, formats, content, ..Provenance::on(gpu.info()) })?;
     say(
         "The port runs at exposure 1 with no sharpening. Its time includes its clears, and it skips AMD's motion dilation.",
     )?;

@@ -7,6 +7,7 @@ pub mod commands;
 pub mod files;
 pub mod frame;
 pub mod overlap;
+pub mod provenance;
 pub mod sequence;
 pub mod staged;
 

@@ -5,6 +5,7 @@
 //!
 //! - [`Scheduler`] is the closed loop that plans each frame.
 //! - [`link`] joins it to a display link.
+//! - [`log`] writes and reads what a display showed.
 //! - [`present`] holds swapchain policy, as plain functions.
 //! - [`simulator`] runs the scheduler against a deterministic source, back end and display.
 //!
@@ -32,6 +33,7 @@ mod config;
 mod error;
 mod frames;
 pub mod link;
+pub mod log;
 pub mod present;
 mod refresh;
 mod scheduler;

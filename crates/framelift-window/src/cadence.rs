@@ -9,7 +9,7 @@ use ash::vk;
 use framelift_core::generate::RealFrame;
 use framelift_core::stream::{Frame, Queue as _, Ready};
 use framelift_core::{Format, Size};
-use framelift_offline::GpuOptions;
+use framelift_offline::{DeviceInfo, GpuOptions};
 use framelift_pacing::simulator::Shown;
 use framelift_pacing::{Config, Display};
 use framelift_vulkan::ImageState;
@@ -21,6 +21,8 @@ use crate::window::{Input, Window};
 
 /// What the presenter did.
 pub struct Measured {
+    /// What it ran on.
+    pub device: DeviceInfo,
     /// How it learnt when frames appeared.
     pub feedback: Feedback,
     /// Its own account.
@@ -81,5 +83,11 @@ pub fn measure(
         present(&mut window, start_ns + time_ns - first_ns)?;
         shown.append(&mut window.presenter.take_shown());
     }
-    Ok(Measured { feedback: window.host.feedback, status: window.presenter.status(), times_ns, shown })
+    Ok(Measured {
+        device: window.host.info.clone(),
+        feedback: window.host.feedback,
+        status: window.presenter.status(),
+        times_ns,
+        shown,
+    })
 }

@@ -16,6 +16,7 @@ use crate::clip::{Blender, Clip, ClipArgs};
 use crate::files::png;
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
+use crate::provenance::Provenance;
 use crate::sequence::{Manifest, Plane, Sequence, between_name};
 
 /// The format of real and generated frames.
@@ -226,6 +227,9 @@ fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Resul
     let output = gpu.texture(FORMAT, manifest.display_size.into())?;
     sequence.create_results_folder(out)?;
 
+    let inputs = if setup.guided { "colour, depth and motion" } else { "colour alone" };
+    let model = format!("analytic, from {inputs}, hud {}", name_of(&hud));
+    let note = Provenance { model, formats: format!("{FORMAT:?} colour"), ..Provenance::on(gpu.info()) }.note();
     let (mut latest, mut written) = (None, 0);
     let process = |index: usize, frame: Frame<Pixels>| {
         let current = frame.upload(gpu)?;
@@ -242,10 +246,9 @@ fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Resul
     };
     let write = |_, results: Vec<(String, Pixels)>| {
         results.iter().try_for_each(|(name, result)| {
-            png::write_rgba(&out.join(name), result.size.to_u32(), result.bytes.as_chunks().0)
+            png::write_result(&out.join(name), result.size.to_u32(), result.bytes.as_chunks().0, &note)
         })
     };
     overlap(&sequence.name(), count, |index| reader.read(index), process, write)?;
-    let inputs = if setup.guided { "colour, depth and motion" } else { "colour alone" };
     say(format_args!("{}: {written} frames from {inputs}, HUD mode {}", out.display(), name_of(&hud)))
 }

@@ -1,5 +1,6 @@
 //! The program's commands, one module each.
 
+mod analyze;
 pub mod bench;
 mod check;
 mod demo;
@@ -28,6 +29,8 @@ pub enum Command {
     Upscale(upscale::Args),
     /// Generate frames between those of a video, of numbered pictures or of a sequence
     Interpolate(interpolate::Args),
+    /// Score any program's results against the truth, and judge delay and pacing from a log
+    Analyze(analyze::Args),
     /// Run the frame pacer against a simulated display, and plot the result
     Pace(pace::Args),
     /// Time the effects on this GPU
@@ -45,6 +48,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Upscale(args) => upscale::run(&args),
             Self::Interpolate(args) => interpolate::run(&args),
+            Self::Analyze(args) => analyze::run(&args),
             Self::Pace(args) => pace::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Run(args) => run::run(&args),

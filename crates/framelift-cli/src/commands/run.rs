@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use framelift_layer::settings::{CONFIG_VARIABLE, Settings, variable};
+use framelift_layer::settings::{CONFIG_VARIABLE, FRAME_LOG_VARIABLE, Settings, variable};
 use framelift_layer::{ENABLE_VARIABLE, manifest};
 
 use super::say;
@@ -47,6 +47,9 @@ pub struct Args {
     /// Log them to standard error
     #[arg(long)]
     log: bool,
+    /// Write the time of each picture shown to this file, for `framelift analyze --log`
+    #[arg(long, value_name = "FILE")]
+    frame_log: Option<PathBuf>,
     /// The settings file [default: ~/.config/framelift/layer.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -139,6 +142,10 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(path) = &args.config {
         // The program may change its working folder.
         command.env(CONFIG_VARIABLE, std::path::absolute(path)?);
+    }
+    if let Some(path) = &args.frame_log {
+        crate::files::start_frame_log(path, "")?;
+        command.env(FRAME_LOG_VARIABLE, std::path::absolute(path)?);
     }
     become_program(command).with_context(|| format!("cannot run {}", args.command[0].display()))
 }

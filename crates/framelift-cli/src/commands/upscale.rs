@@ -14,7 +14,11 @@ use crate::clip::{Clip, ClipArgs, Enlarger};
 use crate::files::exr;
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
+use crate::provenance::{Provenance, describe_checksum};
 use crate::sequence::{Manifest, Plane, Sequence, frame_name};
+
+/// The formats in which the program gives the upscaler its frames, for reports.
+pub const FORMATS: &str = "Rgba16Float colour, R32Float depth, Rg16Float motion";
 
 /// The upscaler's models.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -155,6 +159,8 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
     };
     let mut upscaler = Runner::<Upscaler>::new(gpu, &options)?;
     let output = gpu.texture(Format::Rgba16Float, options.display_size)?;
+    let (model_checksum, formats) = (describe_checksum(None), FORMATS.into());
+    let note = Provenance { model: name_of(&model), model_checksum, formats, ..Provenance::on(gpu.info()) }.note();
     let debug_view = args.debug_view.map(|view| match view {
         DebugView::Motion => UpscaleDebugView::Motion,
         DebugView::Disocclusion => UpscaleDebugView::Disocclusion,
@@ -171,7 +177,7 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
     };
     let write = |index, result: Pixels| {
         let light = bytemuck::pod_collect_to_vec(&result.bytes);
-        exr::write_color(&out.join(frame_name(index, "exr")), result.size.to_u32(), &light)
+        exr::write_result(&out.join(frame_name(index, "exr")), result.size.to_u32(), &light, &note)
     };
     let count = sequence.frame_count();
     overlap(&sequence.name(), count, |index| reader.read(index), process, write)?;

@@ -35,11 +35,32 @@ const DEPTH: Naming<1> = Naming { plane: "depth", layers: &["depth", "z"], spell
 const MOTION: Naming<2> =
     Naming { plane: "motion", layers: &["motion"], spellings: &[["R", "G"], ["X", "Y"], ["U", "V"]] };
 
+/// What a channel is read as.
+trait Sample: Copy + Default + From<f16> {
+    fn from_float(value: f32) -> Self;
+}
+
+impl Sample for f32 {
+    fn from_float(value: f32) -> Self {
+        value
+    }
+}
+
+impl Sample for f16 {
+    fn from_float(value: f32) -> Self {
+        Self::from_f32(if value.is_finite() { value.min(Self::MAX.into()) } else { value })
+    }
+}
+
 /// Reads linear light as opaque RGBA. Finite values too bright for a half float become the brightest one.
 pub fn read_color(path: &Path, size: [u32; 2]) -> Result<Vec<[f16; 4]>> {
-    let to_half = |light: f32| f16::from_f32(if light.is_finite() { light.min(f16::MAX.into()) } else { light });
-    let pixels = read(path, size, &COLOR)?;
-    Ok(pixels.into_iter().map(|[r, g, b]| [to_half(r), to_half(g), to_half(b), f16::ONE]).collect())
+    Ok(read(path, size, &COLOR)?.into_iter().map(|[r, g, b]| [r, g, b, f16::ONE]).collect())
+}
+
+/// The note of a result, if it has one.
+pub fn read_note(path: &Path) -> Option<String> {
+    let meta = exr::meta::MetaData::read_from_file(path, false).ok()?;
+    meta.headers.first()?.own_attributes.comments.as_ref().map(ToString::to_string)
 }
 
 /// Reads the picture's size, from the header alone.
@@ -51,7 +72,7 @@ pub fn read_size(path: &Path) -> Result<[u32; 2]> {
 
 /// Reads device depth.
 pub fn read_depth(path: &Path, size: [u32; 2]) -> Result<Vec<f32>> {
-    let depth = read(path, size, &DEPTH)?.into_flattened();
+    let depth: Vec<f32> = read(path, size, &DEPTH)?.into_flattened();
     // A few wild values are the effects' to survive; a picture full of them is in another unit.
     ensure!(
         depth.iter().filter(|&&value| value > 1.0).count() <= depth.len() / 2,
@@ -66,11 +87,11 @@ pub fn read_motion(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 2]>> {
     read(path, size, &MOTION)
 }
 
-fn read<const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Result<Vec<[f32; N]>> {
+fn read<T: Sample, const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Result<Vec<[T; N]>> {
     decode(path, size, naming).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn decode<const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Result<Vec<[f32; N]>> {
+fn decode<T: Sample, const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Result<Vec<[T; N]>> {
     let reader = exr::block::read(BufReader::new(File::open(path)?), false).context(DAMAGED)?;
     let (part, channels) = find_channels(reader.headers(), naming)?;
     for header in reader.headers() {
@@ -84,7 +105,7 @@ fn decode<const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Re
     let origin = header.own_attributes.layer_position;
     let (left, top) = (origin.0 as isize - window.position.0 as isize, origin.1 as isize - window.position.1 as isize);
 
-    let mut pixels = vec![[0.0; N]; window.size.area()];
+    let mut pixels = vec![[T::default(); N]; window.size.area()];
     let mut samples = Vec::new();
     let blocks = reader.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0));
     let decoded = blocks.context(DAMAGED)?.decompress_sequential(false, |_, block| {
@@ -107,11 +128,13 @@ fn decode<const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Re
     Ok(pixels)
 }
 
-fn read_samples(line: LineRef, sample_type: SampleType, samples: &mut Vec<f32>) -> exr::error::UnitResult {
+fn read_samples<T: Sample>(line: LineRef, sample_type: SampleType, samples: &mut Vec<T>) -> exr::error::UnitResult {
     samples.clear();
     match sample_type {
-        SampleType::F16 => samples.extend(line.value.as_chunks().0.iter().map(|&b| f16::from_ne_bytes(b).to_f32())),
-        SampleType::F32 => samples.extend(line.value.as_chunks().0.iter().map(|&b| f32::from_ne_bytes(b))),
+        SampleType::F16 => samples.extend(line.value.as_chunks().0.iter().map(|&b| T::from(f16::from_ne_bytes(b)))),
+        SampleType::F32 => {
+            samples.extend(line.value.as_chunks().0.iter().map(|&b| T::from_float(f32::from_ne_bytes(b))))
+        }
         SampleType::U32 => return Err(exr::error::Error::NotSupported("whole-number channels".into())),
     }
     Ok(())
@@ -180,7 +203,14 @@ fn find_channels<const N: usize>(headers: &[Header], naming: &Naming<N>) -> Resu
 
 /// Writes linear light as half-float R, G and B.
 pub fn write_color(path: &Path, size: [u32; 2], pixels: &[[f16; 4]]) -> Result<()> {
-    write(path, size, &COLOR, |component| FlatSamples::F16(pixels.iter().map(|pixel| pixel[component]).collect()))
+    write_result(path, size, pixels, "")
+}
+
+/// The same, with a note of how it was made.
+pub fn write_result(path: &Path, size: [u32; 2], pixels: &[[f16; 4]], note: &str) -> Result<()> {
+    write_noted(path, size, &COLOR, note, |component| {
+        FlatSamples::F16(pixels.iter().map(|pixel| pixel[component]).collect())
+    })
 }
 
 /// Writes device depth as float Z.
@@ -195,13 +225,24 @@ pub fn write_motion(path: &Path, size: [u32; 2], pixels: &[[f32; 2]]) -> Result<
 
 fn write<const N: usize>(
     path: &Path,
+    size: [u32; 2],
+    naming: &Naming<N>,
+    samples: impl Fn(usize) -> FlatSamples,
+) -> Result<()> {
+    write_noted(path, size, naming, "", samples)
+}
+
+fn write_noted<const N: usize>(
+    path: &Path,
     [width, height]: [u32; 2],
     naming: &Naming<N>,
+    note: &str,
     samples: impl Fn(usize) -> FlatSamples,
 ) -> Result<()> {
     let channels = (0..N).map(|component| AnyChannel::new(naming.spellings[0][component], samples(component)));
     let size = (width as usize, height as usize);
-    let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
+    let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
+    image.layer_data.attributes.comments = (!note.is_empty()).then(|| note.into());
     let mut contents = Cursor::new(Vec::new());
     image.write().non_parallel().to_buffered(&mut contents)?;
     write_atomically(path, contents.get_ref())

@@ -4,9 +4,11 @@ pub mod exr;
 pub mod png;
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use framelift_pacing::log;
 
 /// Gives `path` these contents, or leaves it as it was.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
@@ -17,6 +19,17 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
         fs::remove_file(&partial).ok();
     }
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Starts a frame log. It replaces an earlier log, but no other kind of file.
+pub fn start_frame_log(path: &Path, contents: &str) -> Result<()> {
+    let is_log = |file: fs::File| {
+        let mut start = Vec::new();
+        file.take(log::TITLE.len() as u64).read_to_end(&mut start).is_ok() && log::TITLE.as_bytes().starts_with(&start)
+    };
+    let is_free = !path.exists() || path.is_file() && fs::File::open(path).is_ok_and(is_log);
+    ensure!(is_free, "{} exists, and is not a frame log; choose another name", path.display());
+    write_atomically(path, contents.as_bytes())
 }
 
 /// A name's extension, in lower case.

@@ -6,11 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder};
+use image::{DynamicImage, ImageDecoder, ImageEncoder};
+use png::ColorType;
 
 use super::{ensure_size, write_atomically};
 
 const DAMAGED: &str = "it is cut short, damaged or not a PNG";
+const NOTE_KEYWORD: &str = "Comment";
 
 /// Reads sRGB colour with straight alpha.
 pub fn read_rgba(path: &Path, size: [u32; 2]) -> Result<Vec<[u8; 4]>> {
@@ -34,16 +36,33 @@ fn read(path: &Path, size: [u32; 2]) -> Result<DynamicImage> {
 
 /// Writes colour, with its alpha unless every pixel is opaque.
 pub fn write_rgba(path: &Path, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
-    if pixels.iter().any(|pixel| pixel[3] != u8::MAX) {
-        return write(path, size, pixels.as_flattened(), ExtendedColorType::Rgba8);
+    write_result(path, size, pixels, "")
+}
+
+/// Writes a result as [`write_rgba`] does, with a note of how it was made.
+pub fn write_result(path: &Path, size: [u32; 2], pixels: &[[u8; 4]], note: &str) -> Result<()> {
+    let is_opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
+    if !is_opaque {
+        return write(path, size, pixels.as_flattened(), ColorType::Rgba, note);
     }
     let opaque: Vec<_> = pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
-    write(path, size, opaque.as_flattened(), ExtendedColorType::Rgb8)
+    write(path, size, opaque.as_flattened(), ColorType::Rgb, note)
+}
+
+/// The note of a result, if it has one.
+pub fn read_note(path: &Path) -> Option<String> {
+    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+    reader
+        .info()
+        .uncompressed_latin1_text
+        .iter()
+        .find(|text| text.keyword == NOTE_KEYWORD)
+        .map(|text| text.text.clone())
 }
 
 /// Writes a mask.
 pub fn write_grey(path: &Path, size: [u32; 2], pixels: &[u8]) -> Result<()> {
-    write(path, size, pixels, ExtendedColorType::L8)
+    write(path, size, pixels, ColorType::Grayscale, "")
 }
 
 /// One that is quick, since frames come in thousands.
@@ -51,8 +70,15 @@ pub fn encoder(contents: &mut Vec<u8>) -> impl ImageEncoder {
     PngEncoder::new_with_quality(contents, CompressionType::Fast, FilterType::Adaptive)
 }
 
-fn write(path: &Path, [width, height]: [u32; 2], samples: &[u8], color: ExtendedColorType) -> Result<()> {
+fn write(path: &Path, [width, height]: [u32; 2], samples: &[u8], color: ColorType, note: &str) -> Result<()> {
     let mut contents = Vec::new();
-    encoder(&mut contents).write_image(samples, width, height, color)?;
+    let mut encoder = png::Encoder::new(&mut contents, width, height);
+    encoder.set_color(color);
+    encoder.set_compression(png::Compression::Fast);
+    if !note.is_empty() {
+        encoder.add_text_chunk(NOTE_KEYWORD.into(), note.into())?;
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(samples).and_then(|()| writer.finish())?;
     write_atomically(path, &contents)
 }

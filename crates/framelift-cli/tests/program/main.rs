@@ -1,5 +1,6 @@
 //! The program and its file handling, tried as a user would.
 
+mod analyze;
 mod commands;
 mod manifest;
 mod overlap;

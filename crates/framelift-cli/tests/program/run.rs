@@ -63,7 +63,8 @@ fn a_missing_library_is_explained() {
 #[test]
 fn vkcube_gets_generated_frames_with_no_validation_message_even_with_a_bad_setting() {
     let (desktop, home) = (Desktop::start(), tempfile::tempdir().unwrap());
-    let mut cube = desktop.command(PROGRAM, &format!("run --factor 3 --log -- {CUBE}"));
+    let mut cube = desktop.command(PROGRAM, &format!("run --factor 3 --log --frame-log frames -- {CUBE}"));
+    cube.current_dir(&home);
     cube.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("FRAMELIFT_POLICY", "best");
     cube.env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
     let output = at_home(&mut cube, home.path()).output().unwrap();
@@ -72,6 +73,11 @@ fn vkcube_gets_generated_frames_with_no_validation_message_even_with_a_bad_setti
     assert!(!String::from_utf8_lossy(&output.stdout).contains("Validation Error"), "{output:?}");
     let [real, generated] = totals(&output);
     assert!(real > 30 && generated > real, "{real} real and {generated} generated");
+    let judged =
+        Command::new(PROGRAM).args(["analyze", "--json", "--log"]).arg(home.path().join("frames")).output().unwrap();
+    let run = &serde_json::from_slice::<serde_json::Value>(&judged.stdout).unwrap()["pacing"][0];
+    assert!(run["generated_frames"].as_u64().unwrap().abs_diff(generated) < 8, "{run}");
+    assert_mentions(&run["provenance"].to_string(), &["vkcube", "96x96", "factor 3"]);
 }
 
 #[test]

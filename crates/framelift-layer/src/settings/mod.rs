@@ -15,6 +15,9 @@ const LEAST_SOURCE_HZ: f64 = 20.0;
 /// Over this share of the refresh rate, generation would replace real frames and add next to none.
 const MOST_SOURCE_SHARE: f64 = 0.9;
 
+/// The variable that names a file, to which a [frame log](framelift_pacing::log) is appended.
+pub const FRAME_LOG_VARIABLE: &str = "FRAMELIFT_FRAME_LOG";
+
 /// The names of the settings.
 pub const KEYS: [&str; 10] =
     ["enabled", "factor", "policy", "fps_cap", "model", "hud", "refresh_hz", "variable_refresh", "overlay", "log"];

@@ -8,6 +8,7 @@ use std::time::Duration;
 use framelift_core::{Error, Result};
 use framelift_vulkan::presenter::{Presenter, Status};
 
+use super::frame_log::FrameLog;
 use super::overlay::Canvas;
 use crate::instance::Live;
 use crate::log;
@@ -36,6 +37,7 @@ struct Round {
     canvas: Canvas,
     settings: Settings,
     logged_error: Option<Error>,
+    frame_log: Option<FrameLog>,
 }
 
 impl Round {
@@ -46,6 +48,10 @@ impl Round {
         }
         if (settings.refresh, settings.refresh_hz) != (before.refresh, before.refresh_hz) {
             presenter.set_display(settings.refresh, settings.refresh_hz)?;
+        }
+        if let Some(Err(error)) = self.frame_log.as_mut().map(|frame_log| frame_log.append(presenter)) {
+            log(format_args!("the frame log ends here: {error}"));
+            self.frame_log = None;
         }
         let status = presenter.status();
         let is_news = status.generation_error.is_some() && status.generation_error != self.logged_error;
@@ -64,9 +70,15 @@ impl Round {
 }
 
 impl Minder {
-    pub fn start(presenter: Arc<Presenter>, live: Arc<Live>, settings: Settings, canvas: Canvas) -> Result<Self> {
+    pub fn start(
+        presenter: Arc<Presenter>,
+        live: Arc<Live>,
+        settings: Settings,
+        canvas: Canvas,
+        frame_log: Option<FrameLog>,
+    ) -> Result<Self> {
         let (alive, ended) = channel();
-        let mut round = Round { presenter, canvas, settings, logged_error: None };
+        let mut round = Round { presenter, canvas, settings, logged_error: None, frame_log };
         let thread = Builder::new().name("framelift settings".into()).spawn(move || {
             let mut ticks = 0;
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {

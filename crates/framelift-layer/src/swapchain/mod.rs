@@ -3,6 +3,7 @@
 //! The program's handle is that of a real swapchain, created as it asked and then retired. So the driver has checked
 //! the request, and a command that the layer does not know still gets a handle that the driver does.
 
+mod frame_log;
 mod images;
 mod minder;
 mod overlay;
@@ -100,7 +101,9 @@ impl Swapchain {
             let presenter = Arc::new(Presenter::new(&device.instance.entry, &session, info.surface, &options)?);
             let canvas =
                 overlay::Canvas { session: session.clone(), format: info.image_format, transfer, size: images.size() };
-            let minder = Minder::start(presenter.clone(), device.instance.settings.clone(), settings, canvas)?;
+            let frame_log = frame_log::FrameLog::open(device, info, &options);
+            let minder =
+                Minder::start(presenter.clone(), device.instance.settings.clone(), settings, canvas, frame_log)?;
             support::free_surface(device, info, handle);
             let progress =
                 Progress { running: Some((presenter, minder)), started_ns: now_ns(), ..Progress::default() }.into();

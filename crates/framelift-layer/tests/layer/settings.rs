@@ -1,7 +1,12 @@
 use std::fs;
 
-use framelift_layer::settings::{Settings, Sources};
-use framelift_pacing::{Mode, Policy};
+use framelift_layer::settings::{KEYS, Settings, Sources};
+use framelift_pacing::{Display, Mode, Policy, Scheduler};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+/// Numbers of any size, words, and TOML's other kinds of value.
+const VALUE: &str = r#"-?[0-9]{1,5}(\.[0-9]{1,3}|e-?[0-9]{1,3}|x)?|-?(inf|nan)|true|"(off|auto|quality|\PC{0,6})"|\[{1,200}|\{a=1\}|1979-05-27"#;
 
 fn read(program: &str, file: &[u8], variables: &[(&'static str, &str)]) -> (Settings, Vec<String>) {
     let folder = tempfile::tempdir().unwrap();
@@ -59,4 +64,21 @@ fn a_file_that_breaks_while_the_program_runs_leaves_its_last_good_settings() {
     fs::write(&path, "factor = adaptive").unwrap();
     let (settings, problems) = sources.reload().unwrap();
     assert!(settings.pacing.mode == Mode::Fixed(3) && problems[0].contains("line 1"), "{problems:?}");
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_file_and_any_variable_give_settings_that_the_presenter_takes(
+        lines in prop::collection::vec((prop::sample::select(&KEYS[..]), VALUE), 0..6),
+        damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 0..2),
+    ) {
+        let text = lines.iter().skip(1).map(|(key, value)| format!("{key} = {value}\n[programs.game]\n")).collect::<String>();
+        let mut file = text.replacen("[programs.game]", "", lines.len().saturating_sub(2)).into_bytes();
+        damage.into_iter().for_each(|(place, byte)| file.insert(place.index(file.len() + 1), byte));
+        let (settings, _) = read("game", &file, &Vec::from_iter(lines.first().map(|(key, value)| (*key, &value[..]))));
+        let display = Display { refresh: settings.refresh, ..Display::fixed(settings.refresh_hz.unwrap_or(60.0)) };
+        prop_assert!(Scheduler::new(settings.pacing, display).is_ok(), "{settings:?}");
+    }
 }

@@ -42,9 +42,9 @@ impl Cadence {
         delays_ns.sort_unstable();
         let Some(last) = delays_ns.len().checked_sub(1) else { return Self::default() };
         Self {
-            missed_refreshes: shown.windows(2).map(|pair| missed(pair, due_interval_ns)).sum(),
+            missed_refreshes: shown.windows(2).map(|pair| missed(pair, due_interval_ns)).fold(0, u64::saturating_add),
             error_spread_ns: delays_ns[last - last / 100].abs_diff(delays_ns[last / 100]),
-            mean_delay_ns: delays_ns.iter().sum::<i64>() / delays_ns.len() as i64,
+            mean_delay_ns: (delays_ns.iter().copied().map(i128::from).sum::<i128>() / delays_ns.len() as i128) as i64,
         }
     }
 }

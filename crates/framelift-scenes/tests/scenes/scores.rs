@@ -47,3 +47,22 @@ fn the_display_curve_takes_all_light_into_range() {
     let light = [[-1.0, 1.0, f32::INFINITY, 0.0].map(f16::from_f32)];
     assert_eq!(score::display(&light), [[0, 188, 255, 255]]);
 }
+
+/// The expected values are those of the authors' evaluator, version 1.7, and of OpenCV, for the same pictures.
+#[test]
+fn flip_and_ssim_agree_with_other_implementations() {
+    let picture = |shift: u32, gain: u32| -> Vec<Pixel> {
+        let pixel = |x: u32, y: u32| {
+            [(x * x + 3 * y) % 256, (x / 5 + y / 3) % 2 * gain, x * y % 200, 255].map(|code| code as u8)
+        };
+        (0..37 * 29).map(|index| pixel(index % 37 + shift, index / 37)).collect()
+    };
+    let truth = picture(0, 255);
+    for (result, flip, ssim) in
+        [(picture(1, 255), 0.39735, 0.58814), (picture(0, 240), 0.29193, 0.99724), (picture(0, 255), 0.0, 1.0)]
+    {
+        let found = [score::flip(&result, &truth, 37), score::ssim(&result, &truth, 37)];
+        assert!((found[0] - flip).abs() < 5e-5 && (found[1] - ssim).abs() < 5e-5, "{found:?}");
+    }
+    assert_near(score::flip(&[[255; 4]], &[[0; 4]], 1), 0.9674);
+}

@@ -8,6 +8,7 @@ mod radiance;
 mod report;
 mod upscale;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -22,6 +23,7 @@ pub use self::content::{Content, FRAME_COUNT, Step, to_and_fro};
 use self::report::{Case, Report, Row};
 use super::options::{GpuArgs, name_of, number_within, parse_size};
 use super::say;
+use crate::provenance::{Provenance, describe_checksum};
 use crate::sequence::{Plane, Sequence};
 use crate::staged::Staging;
 
@@ -167,13 +169,18 @@ pub(super) fn run(args: &Args) -> Result<()> {
     ensure!(!bench.rows.is_empty(), "nothing was timed; no effect on this content matches --effect and --model");
 
     let names: Vec<_> = sequences.iter().map(Sequence::name).collect();
-    let report = Report {
-        device: bench.gpu.info().name.clone(),
-        driver: bench.gpu.info().driver.clone(),
-        version: env!("CARGO_PKG_VERSION"),
+    let checksums =
+        bench.rows.iter().filter_map(|row| Some(format!("{} {}", row.case.model, row.case.model_checksum.as_ref()?)));
+    let checksums = Vec::from_iter(BTreeSet::from_iter(checksums)).join(", ");
+    let provenance = Provenance {
+        model: "as in each row".into(),
+        model_checksum: if checksums.is_empty() { describe_checksum(None) } else { checksums },
+        formats: format!("{}; {:?} colour to interpolate", super::upscale::FORMATS, super::interpolate::FORMAT),
+        sizes: "as in each row".into(),
         content: if names.is_empty() { "the built-in scene".into() } else { names.join(", ") },
-        results: bench.rows,
+        ..Provenance::on(bench.gpu.info())
     };
+    let report = Report { provenance, results: bench.rows };
     match args {
         Args { json: true, .. } => say(serde_json::to_string_pretty(&report)?),
         Args { passes: true, .. } => say(format_args!("{report:#}")),

@@ -6,12 +6,15 @@ use framelift_core::Size;
 use serde::Serialize;
 
 use super::measure::Cost;
+use crate::provenance::Provenance;
 
 /// What was timed.
 #[derive(Debug, Default, Serialize)]
 pub struct Case {
     pub effect: &'static str,
     pub model: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_checksum: Option<String>,
     pub render: [u32; 2],
     pub display: [u32; 2],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,17 +40,15 @@ pub struct Row {
 
 #[derive(Debug, Serialize)]
 pub struct Report {
-    pub device: String,
-    pub driver: String,
-    pub version: &'static str,
-    pub content: String,
+    #[serde(flatten)]
+    pub provenance: Provenance,
     pub results: Vec<Row>,
 }
 
 impl fmt::Display for Report {
     /// `{:#}` adds each pass.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "framelift {} on {} ({}); content: {}\n", self.version, self.device, self.driver, self.content)?;
+        writeln!(out, "{}\n", self.provenance)?;
         write!(out, "{:<52} {:>9}  {:>9} {:>9} {:>8} {:>7}", "effect", "render", "display", "GPU ms", "CPU µs", "MiB")?;
         for Row { case, cost, .. } in &self.results {
             let details = [

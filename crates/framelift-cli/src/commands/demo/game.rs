@@ -13,6 +13,7 @@ use crate::commands::bench::measure::median;
 use crate::commands::interpolate::{self, Hud, Setup};
 use crate::commands::upscale::{self, upscale_frame};
 use crate::frame::Frame;
+use crate::provenance::{Provenance, describe_checksum};
 use crate::staged::Staging;
 
 const SETUP: Setup = Setup { model: interpolate::Model::Auto, guided: true, hud: Hud::Plane };
@@ -42,6 +43,17 @@ impl Game {
             finished: Vec::new(),
             gpu: gpu.clone(),
         })
+    }
+
+    pub fn provenance(&self) -> Provenance {
+        Provenance {
+            model: "temporal, then analytic".into(),
+            model_checksum: describe_checksum(None),
+            formats: format!("{}; {:?} colour to interpolate", upscale::FORMATS, interpolate::FORMAT),
+            sizes: format!("{} to {}", self.staging.render_size, self.staging.display_size),
+            content: "the built-in scene".into(),
+            ..Provenance::on(self.gpu.info())
+        }
     }
 
     /// Renders and upscales the next frame.

@@ -100,9 +100,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     create_folder(&args.out)?;
     let gpu = args.gpu.open()?;
-    say(format_args!("framelift {} on {}", env!("CARGO_PKG_VERSION"), gpu.info().name))?;
     let staging = Staging { scene: Scene::default(), render_size, display_size, rate_hz: RATE_HZ };
     let mut game = Game::new(&gpu, staging)?;
+    say(game.provenance())?;
 
     let (mut upscaling, mut generation, mut film) = (Contest::default(), Contest::default(), Vec::<Moment>::new());
     for index in progress_bar("rendering", FRAMES).wrap_iter(0..FRAMES) {

@@ -8,12 +8,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use framelift_core::Size;
-use framelift_pacing::simulator::{RATES_HZ, Scenario, Setup};
-use framelift_pacing::{Config, Display, Mode, Policy};
+use framelift_pacing::simulator::{Cadence, RATES_HZ, Scenario, Setup, Shown};
+use framelift_pacing::{Config, Display, Mode, Policy, Stats, log};
 use serde::Serialize;
 
 use super::options::{GpuArgs, number_within, parse_size};
 use super::say;
+use crate::files::start_frame_log;
+use crate::provenance::Provenance;
 use plot::Plot;
 
 #[derive(clap::Args)]
@@ -48,6 +50,9 @@ pub struct Args {
     /// Also write the plot to this SVG file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// Also write the plotted run's frame log, for `framelift analyze --log`
+    #[arg(long, value_name = "FILE")]
+    frame_log: Option<PathBuf>,
     /// The source frames in a run
     #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(100..=100_000))]
     frames: u32,
@@ -82,6 +87,15 @@ struct Row {
     added_delay_ms: f64,
     max_added_delay_ms: f64,
     recovery_frames: Option<usize>,
+}
+
+/// The run that is plotted.
+struct Featured {
+    plot: Plot,
+    shown: Vec<Shown>,
+    /// Its delays, and whether they were measured.
+    stats: Stats,
+    provenance: Provenance,
 }
 
 fn ms(time_ns: i64) -> f64 {
@@ -129,19 +143,24 @@ impl Args {
         }
     }
 
-    /// Prints or saves a plot, as the options ask.
-    fn show(&self, plot: &Plot) -> Result<()> {
+    /// Prints or saves a run, as the options ask.
+    fn show(&self, Featured { plot, shown, stats, provenance }: &Featured) -> Result<()> {
+        if let Some(path) = &self.frame_log {
+            let facts = provenance.facts();
+            let header = log::header(facts.iter().map(|(name, value)| (&name[..], value.clone())));
+            start_frame_log(path, &(header + &log::lines(1, shown, stats)))?;
+        }
         if let Some(path) = &self.plot {
             std::fs::write(path, plot.svg()).with_context(|| format!("cannot write the plot to {}", path.display()))?;
         }
-        if self.json { Ok(()) } else { say(plot.text()) }
+        if self.json { Ok(()) } else { say(format_args!("{provenance}\n\n{}", plot.text())) }
     }
 }
 
-/// The rows, and a plot of the last run of the scenario that was asked for, or else of jitter.
-fn simulate(args: &Args) -> Result<(Vec<Row>, Option<Plot>)> {
+/// The rows, and the last run of the scenario that was asked for, or else of jitter.
+fn simulate(args: &Args) -> Result<(Vec<Row>, Option<Featured>)> {
     let scenarios = args.scenario.map_or(Scenario::ALL.to_vec(), |scenario| vec![scenario]);
-    let (mut rows, mut plot) = (Vec::new(), None);
+    let (mut rows, mut featured) = (Vec::new(), None);
     for rates_hz in args.rates_hz() {
         for &scenario in &scenarios {
             let setup = args.setup(rates_hz, scenario);
@@ -159,19 +178,27 @@ fn simulate(args: &Args) -> Result<(Vec<Row>, Option<Plot>)> {
             if scenario == args.scenario.unwrap_or(Scenario::Jitter) {
                 let title = format!("{} to {} Hz, {}", rates_hz.0, rates_hz.1, scenario.name());
                 let series = [("framelift", &report.shown[..]), ("open loop", &report.open_loop_shown[..])];
-                plot = Some(Plot::new(title, &series, report.fault_ns.map(|fault_ns| fault_ns.start)));
+                let plot = Plot::new(title, &series, report.fault_ns.map(|fault_ns| fault_ns.start));
+                let delay_ns = Cadence::of(&report.shown, u32::MAX.into()).mean_delay_ns;
+                let stats = Stats { delay_ns, added_delay_ns: report.added_delay_ns, measured: true, ..report.stats };
+                let (sync, presenting) = ("vsync".into(), "timed, on a simulated display".into());
+                let provenance =
+                    Provenance { sync, presenting, content: "a simulated source".into(), ..Provenance::own() };
+                featured = Some(Featured { plot, shown: report.shown, stats, provenance });
             }
         }
     }
-    Ok((rows, plot))
+    Ok((rows, featured))
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (rows, plot) =
-        if args.presenter { presenter::run(args).map(|(row, plot)| (vec![row], Some(plot))) } else { simulate(args) }?;
-    plot.map(|plot| args.show(&plot)).transpose()?;
+    let (rows, featured) =
+        if args.presenter { presenter::run(args).map(|(row, run)| (vec![row], Some(run))) } else { simulate(args) }?;
+    featured.iter().try_for_each(|run| args.show(run))?;
     if args.json {
-        return say(serde_json::to_string_pretty(&serde_json::json!({ "results": rows }))?);
+        return say(serde_json::to_string_pretty(
+            &serde_json::json!({ "provenance": featured.map(|run| run.provenance), "results": rows }),
+        )?);
     }
     say("source  display  scenario       shown  missed  spread ms  open loop ms  added ms  recovery frames")?;
     rows.iter().try_for_each(|row| {

@@ -4,11 +4,12 @@ use anyhow::{Result, ensure};
 use framelift_pacing::simulator::{Cadence, Scenario, Setup, WARM_UP_FRAMES};
 
 use super::plot::Plot;
-use super::{Args, Row, ms};
+use super::{Args, Featured, Row, ms};
+use crate::provenance::Provenance;
 
 const SOURCE_HZ: f64 = 47.0;
 
-pub fn run(args: &Args) -> Result<(Row, Plot)> {
+pub fn run(args: &Args) -> Result<(Row, Featured)> {
     let scenario = args.scenario.unwrap_or(Scenario::Stable);
     let is_the_sources = matches!(scenario, Scenario::Stable | Scenario::Jitter | Scenario::LongFrame);
     ensure!(is_the_sources, "--scenario is {}; with --presenter, give stable, jitter or long_frame", scenario.name());
@@ -38,5 +39,15 @@ pub fn run(args: &Args) -> Result<(Row, Plot)> {
     };
     let source = if stats.measured { "the display's times" } else { "planned times, for want of feedback" };
     let title = format!("The presenter at {source_hz} to {} Hz, by {source}", row.display_hz);
-    Ok((row, Plot::new(title, &[("framelift", &measured.shown)], None)))
+    let provenance = Provenance {
+        model: "analytic".into(),
+        formats: "Bgra8Unorm colour".into(),
+        sizes: args.size.to_string(),
+        sync: "vsync".into(),
+        presenting: format!("timed, by {source}"),
+        content: "grey frames".into(),
+        ..Provenance::on(&measured.device)
+    };
+    let plot = Plot::new(title, &[("framelift", &measured.shown)], None);
+    Ok((row, Featured { plot, shown: measured.shown, stats, provenance }))
 }
