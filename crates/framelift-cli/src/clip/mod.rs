@@ -116,9 +116,9 @@ impl<'a> Clip<'a> {
             let video = Video::probe(input, out).with_context(|| format!("cannot read {}", input.display()))?;
             ensure!(to_video, "{} is not a video's name; end it in one of {}", out.display(), ffmpeg::containers());
             let destination = Destination::file(input, out, args.overwrite)?;
-            let (decoder, video) = Decoder::start(video)?;
+            let (frames, video) = Decoder::start(video)?;
             let (layout, timing, origin) = (video.layout, video.timing, Origin::Video(video.into()));
-            return Ok(Self { layout, timing, frames: Box::new(decoder), origin, args, destination, interruption });
+            return Ok(Self { layout, timing, frames, origin, args, destination, interruption });
         }
         let pictures = Pictures::open(input)?;
         let destination = match (input.is_dir(), to_video) {

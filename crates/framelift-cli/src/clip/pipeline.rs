@@ -95,7 +95,6 @@ pub fn run(
         drop(to_sink);
         writer.join().unwrap_or_else(|panic| resume_unwind(panic)).and(processed)
     })?;
-    ensure!(tally.written > 0, "the input has no frame that can be decoded");
     sink.finish(interruption)?;
     Ok(tally)
 }

@@ -56,14 +56,12 @@ pub struct Restorer {
     /// The first frame's time, until a frame has been off the grid.
     origin_s: Option<Exact>,
     last_s: Option<Exact>,
-    /// What has been added since the stream's clock jumped back.
-    shift_s: Exact,
 }
 
 impl Restorer {
     /// Starts before the first frame.
     pub fn new(timing: Timing) -> Self {
-        Self { timing, origin_s: None, last_s: None, shift_s: 0.into() }
+        Self { timing, origin_s: None, last_s: None }
     }
 
     /// The true time of the next frame.
@@ -76,11 +74,7 @@ impl Restorer {
         let on_grid = |origin_s: Exact| origin_s + ((stored_s - origin_s) * rate).round() / rate;
         let near = self.origin_s.map(on_grid).filter(|&grid_s| (grid_s - stored_s).max(stored_s - grid_s) < tick_s);
         self.origin_s = near.and(self.origin_s);
-        let mut time_s = near.unwrap_or(stored_s) + self.shift_s;
-        if time_s + 1 < last_s {
-            self.shift_s += last_s + rate.recip() - time_s;
-            time_s = last_s + rate.recip();
-        }
+        let time_s = near.unwrap_or(stored_s);
         // Two frames with one time are both kept, and the stream's own times soon take over again.
         *self.last_s.insert(if time_s > last_s { time_s } else { last_s + tick_s.min(rate.recip()) })
     }

@@ -14,7 +14,8 @@ use half::f16;
 
 use super::{ensure_size, write_atomically};
 
-const DAMAGED: &str = "it is cut short, damaged or a kind of EXR that cannot be decoded";
+const DAMAGED: &str =
+    "it is cut short, damaged or a kind of EXR that cannot be decoded (flat, with ZIP compression, always can)";
 
 /// The names under which tools save one of a frame's planes.
 struct Naming<const N: usize> {

@@ -84,6 +84,11 @@ impl Gpu {
         unsafe {
             let instance = framelift_test_display::instance(validation, layers);
             let (physical_device, _) = instance.devices().unwrap()[0];
+            // A group is of the one device twice over, which only the validation layer minds.
+            let members = [physical_device; 2];
+            if let Some(group) = framelift_layer_base::find::<vk::DeviceGroupDeviceCreateInfo<'_>>(features) {
+                ((*group).physical_device_count, (*group).p_physical_devices) = (2, members.as_ptr());
+            }
             let describe = |(family, &count)| {
                 let info = vk::DeviceQueueCreateInfo::default().queue_family_index(family);
                 info.queue_priorities(&[1.0; 2][..count as usize])

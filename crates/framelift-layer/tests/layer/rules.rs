@@ -241,3 +241,10 @@ fn a_resize_compiles_no_pipeline_again() {
     window.reach_factor(2);
     assert!(compiled > 0 && window.gpu.monitor.created().pipelines == compiled);
 }
+
+#[test]
+fn a_group_of_devices_passes_through() {
+    let _turn = take_turn(DOUBLE);
+    let mut group = vk::DeviceGroupDeviceCreateInfo::default();
+    assert!(!Window::new(&Gpu::with(false, &[LAYER], &[], (&raw mut group).cast())).is_taken_over());
+}

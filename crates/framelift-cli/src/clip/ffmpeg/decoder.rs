@@ -6,11 +6,11 @@ use std::process::{ChildStdout, Stdio};
 use anyhow::{Context, Result, bail};
 
 use super::codecs::pixel_format;
-use super::process::{Process, command, url};
+use super::process::{Process, command};
 use super::{LEAD_S, Video, is_quicktime, nut};
-use crate::clip::Frame;
 use crate::clip::pool::Pool;
 use crate::clip::time::{Exact, Restorer, to_f64};
+use crate::clip::{Frame, Frames};
 
 /// How ffmpeg's demuxers say that a file ends too soon. They then stop as if it were whole.
 const SIGNS_OF_TRUNCATION: [&str; 2] = ["partial file", "ended prematurely"];
@@ -26,12 +26,12 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// Also returns `video`, with what only the decoder knows: its size and pixel shape once it is upright.
-    pub fn start(mut video: Video) -> Result<(Self, Video)> {
+    /// Also returns `video`, with what only the decoder knows: its first time, and its size and pixel shape once upright.
+    pub fn start(mut video: Video) -> Result<(Frames, Video)> {
         let (tick_s, range) = (video.timing.tick_s, if video.layout.full_range { "pc" } else { "tv" });
         let mut ffmpeg = command("ffmpeg");
-        ffmpeg.args(["-nostdin", "-copyts", "-itsoffset", &format!("{:.6}", LEAD_S as f64 - video.start_s)]);
-        ffmpeg.args(video.rotation.map(|_| "-noautorotate")).arg("-i").arg(url(&video.path));
+        ffmpeg.arg("-nostdin").args(video.rotation.map(|_| "-noautorotate"));
+        video.add_as_input(&mut ffmpeg, 0);
         ffmpeg.args(["-map", &format!("0:{}", video.stream["index"]), "-map_metadata", "-1", "-map_chapters", "-1"]);
         // With the range named on both sides, a change of pixel format only moves samples.
         ffmpeg.args([
@@ -41,6 +41,8 @@ impl Decoder {
             &pixel_format(video.layout),
         ]);
         ffmpeg.args(["-fps_mode", "passthrough", "-enc_time_base", &format!("{}:{}", tick_s.numer(), tick_s.denom())]);
+        // An offset on the input would pass over a bare stream, whose times ffmpeg makes up.
+        ffmpeg.args(["-output_ts_offset", &LEAD_S.to_string()]);
         ffmpeg.args(["-c:v", "rawvideo", "-f", "nut", "-write_index", "0", "pipe:1"]).stdout(Stdio::piped());
         let mut process = Process::start(&mut ffmpeg)?;
         let reader = match nut::Reader::new(BufReader::new(process.child.stdout.take().expect("it is piped"))) {
@@ -50,7 +52,11 @@ impl Decoder {
         video.header = reader.header.clone();
         video.layout = video.layout.resized(video.header.size.into())?;
         let (restorer, pool) = (Restorer::new(video.timing), Pool::new(video.layout));
-        Ok((Self { reader: Some(reader), process, restorer, pool, last: None, video: video.clone() }, video))
+        let mut decoder = Self { reader: Some(reader), process, restorer, pool, last: None, video: video.clone() };
+        let first =
+            decoder.next().with_context(|| format!("{} has no frame that can be decoded", video.path.display()))??;
+        video.first_s = to_f64(first.time_s);
+        Ok((Box::new([Ok(first)].into_iter().chain(decoder)), video))
     }
 
     fn read(&mut self) -> Result<Option<Frame>> {
@@ -74,7 +80,7 @@ impl Decoder {
     fn end(&mut self) -> Result<Option<Frame>> {
         let (ending, period_s) = (self.process.end()?, self.video.timing.period_s());
         let reached_s = self.last.as_ref().map_or(0.0, |last| to_f64(last.time_s + period_s - LEAD_S));
-        let end_s = self.video.end_s.filter(|end_s| end_s - reached_s > 2.0 * to_f64(period_s));
+        let end_s = self.video.end_s.filter(|end_s| !self.video.may_jump && end_s - reached_s > 2.0 * to_f64(period_s));
         let has_errors = !ending.log.is_empty();
         if SIGNS_OF_TRUNCATION.iter().any(|sign| ending.log.contains(sign)) || (has_errors && end_s.is_some()) {
             let whole = end_s.map(|end_s| format!(" of {end_s:.2}")).unwrap_or_default();

@@ -65,12 +65,10 @@ fn carrier(video: &Video, stream: &Value, out: &Path) -> Result<Option<&'static 
 
 /// Adds the source as the second input, with its sound, subtitles, fonts, chapters and tags.
 fn carry_over(ffmpeg: &mut Command, video: &Video, out: &Path) -> Result<()> {
-    ffmpeg.args(["-itsoffset", &format!("{:.6}", 0.0 - video.start_s), "-i"]).arg(url(&video.path));
+    video.add_as_input(ffmpeg, 1);
     ffmpeg.args(["-map", "0:v", "-map_metadata", "1", "-map_chapters", "1"]);
-    // Data streams are time codes and chapter tracks, which the muxer writes anew.
-    let others = video.streams.iter().filter(|stream| **stream != video.stream && stream["codec_type"] != "data");
     let mut place = 1;
-    for stream in others {
+    for stream in video.other_streams() {
         let (index, kind) = (&stream["index"], text(stream, "codec_type").unwrap_or_default());
         let Some(codec) = carrier(video, stream, out)? else {
             eprintln!(
@@ -106,8 +104,10 @@ impl Encoder {
             if exact_ticks <= MOST_TICKS_PER_S { exact_ticks } else { source_ticks.clamp(90_000, MOST_TICKS_PER_S) };
 
         let mut ffmpeg = command("ffmpeg");
-        ffmpeg.args(["-nostdin", "-y", "-copyts"]).stdin(Stdio::piped());
-        ffmpeg.args(["-itsoffset", &video.map_or(0, |_| -LEAD_S).to_string(), "-f", "nut", "-i", "pipe:0"]);
+        ffmpeg.args(["-nostdin", "-y"]).stdin(Stdio::piped());
+        // Unless it copies times, ffmpeg starts each input at zero.
+        let offset_s = video.map_or(0.0, |video| if video.may_jump { video.first_s } else { 0.0 } - LEAD_S as f64);
+        ffmpeg.args(["-itsoffset", &format!("{offset_s:.6}"), "-f", "nut", "-i", "pipe:0"]);
         video.into_iter().try_for_each(|video| carry_over(&mut ffmpeg, video, out))?;
         match CONTAINERS[..TIMED_CONTAINERS].contains(&&*extension(out)) {
             true => ffmpeg.args(["-fps_mode:v", "passthrough", "-enc_time_base:v", &format!("1:{ticks}")]),

@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use framelift_core::{Size, Transfer};
@@ -24,11 +24,15 @@ pub struct Video {
     /// ffprobe's entries for the picture's stream, for its first frame, and for all of the streams.
     pub stream: Value,
     pub first_frame: Value,
-    pub streams: Vec<Value>,
+    streams: Vec<Value>,
     pub layout: Layout,
     pub timing: Timing,
     /// Taken off every time, so that a recording that starts late starts at zero.
-    pub start_s: f64,
+    start_s: f64,
+    /// It is a broadcast or a disc, whose clock may jump. ffmpeg then sets its start, and mends the jumps.
+    pub may_jump: bool,
+    /// The time of the first frame on the pipes, once the decoder has it.
+    pub first_s: f64,
     /// When the picture's stream says that it ends, or else the file.
     pub end_s: Option<f64>,
     /// How the result asks players to turn it. If it cannot ask, the turn is made in the pixels.
@@ -152,6 +156,8 @@ impl Video {
             layout,
             timing: timing(stream),
             start_s,
+            may_jump: matches!(text(format, "format_name"), Some("mpegts" | "mpeg")),
+            first_s: 0.0,
             end_s: end_s.map(|end_s| end_s - start_s),
             rotation: rotation(stream).filter(|_| is_quicktime(out)),
             header: nut::Header::default(),
@@ -159,6 +165,28 @@ impl Video {
             streams: streams.into(),
             first_frame,
         })
+    }
+
+    /// Sound, subtitles and attachments. Data streams are time codes and chapter tracks, which a muxer writes anew; and
+    /// a broadcast may announce sound that never comes.
+    pub fn other_streams(&self) -> impl Iterator<Item = &Value> {
+        self.streams
+            .iter()
+            .filter(|stream| **stream != self.stream && stream["codec_type"] != "data" && stream["channels"] != 0)
+    }
+
+    /// Makes this the command's input of number `place`, with the same times in the decoder and in the encoder.
+    pub fn add_as_input(&self, ffmpeg: &mut Command, place: usize) {
+        if !self.may_jump {
+            ffmpeg.args(["-copyts", "-itsoffset", &format!("{:.6}", 0.0 - self.start_s), "-i"]).arg(url(&self.path));
+            return;
+        }
+        // The start and the jumps are found from the streams in use, so an output that keeps nothing uses them all.
+        ffmpeg.arg("-i").arg(url(&self.path));
+        for stream in self.other_streams().filter(|stream| stream["codec_type"] != "video").chain([&self.stream]) {
+            ffmpeg.args(["-map", &format!("{place}:{}", stream["index"])]);
+        }
+        ffmpeg.args(["-c", "copy", "-f", "null", "-"]);
     }
 
     pub fn estimated_frames(&self) -> usize {

@@ -73,6 +73,28 @@ fn a_broadcast_that_starts_late_keeps_its_sound_in_step_at_a_given_rate() {
 }
 
 #[test]
+fn a_bare_stream_and_joined_recordings_get_steady_times() {
+    let desk = Desk::empty();
+    desk.film([16, 16], 5, pan, "-pix_fmt yuv420p -bf 0 bare.h264 -pix_fmt yuv420p -c:v libx264 part.ts");
+    std::fs::write(desk.path("joined.ts"), std::fs::read(desk.path("part.ts")).unwrap().repeat(2)).unwrap();
+    for (name, count) in [("bare.h264", 5), ("joined.ts", 10)] {
+        desk.run(0, &format!("upscale {name} -o out.mp4 --overwrite"));
+        assert_times(&desk.times("out.mp4"), (0..count).map(|frame| f64::from(frame) * FRAME_S), 1e-4);
+    }
+}
+
+#[test]
+fn a_last_frame_that_lasts_long_keeps_its_length() {
+    let desk = Desk::empty();
+    desk.film([16, 16], 4, pan, "-pix_fmt yuv420p -bf 0 short.mp4");
+    desk.tool("ffmpeg", "-i short.mp4 -c copy -bsf:v setts=duration=if(eq(N\\,3)\\,48000\\,DURATION) in.mp4");
+    desk.run(0, "upscale in.mp4 -o out.mp4");
+    let [before_s, after_s] = ["in.mp4", "out.mp4"]
+        .map(|name| desk.describe(name)["format"]["duration"].as_str().unwrap().parse::<f64>().unwrap());
+    assert!(before_s > 2.0 && (before_s - after_s).abs() < FRAME_S, "{before_s} and {after_s}");
+}
+
+#[test]
 fn rates_are_read_as_people_mean_them() {
     for (text, frames, seconds) in [
         ("23.976", 24000, 1001),
