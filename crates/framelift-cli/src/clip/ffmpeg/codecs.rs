@@ -59,6 +59,8 @@ fn default_codec(video: Option<&Video>, layout: Layout, out: &Path) -> (String, 
     };
     let even = Layout { subsampled: if has_half_chroma { [false; 2] } else { layout.subsampled }, ..yuv };
     let is_hevc = video.is_some_and(|video| video.stream["codec_name"] == "hevc");
+    // MP4 takes its length from the order of decoding, so with frames out of order it would hide those after a late pause.
+    let order = if is_quicktime(out) && video.is_some_and(Video::has_varying_rate) { "-bf 0" } else { "" };
     match &*extension(out) {
         "gif" => ("-c:v gif".into(), None),
         "y4m" => ("-strict -1".into(), Some(yuv)),
@@ -73,9 +75,9 @@ fn default_codec(video: Option<&Video>, layout: Layout, out: &Path) -> (String, 
             // Apple's players want this tag.
             let (tag, hdr) =
                 (if is_quicktime(out) { "-tag:v hvc1" } else { "" }, video.map(hdr_parameters).unwrap_or_default());
-            (format!("-c:v libx265 -crf {CRF} {tag} -x265-params log-level=error{hdr}"), Some(even))
+            (format!("-c:v libx265 -crf {CRF} {order} {tag} -x265-params log-level=error{hdr}"), Some(even))
         }
-        _ => (format!("-c:v libx264 -crf {CRF}"), Some(even)),
+        _ => (format!("-c:v libx264 -crf {CRF} {order}"), Some(even)),
     }
 }
 

@@ -17,6 +17,8 @@ use crate::clip::time::{Exact, Timing, to_f64};
 
 /// The rate of a video that names none.
 const FALLBACK_FPS: i128 = 25;
+/// Where the rate varies, a base rate above this is only the clock that all times fit.
+const MOST_BASE_FPS: i128 = 120;
 
 #[derive(Clone)]
 pub struct Video {
@@ -111,10 +113,19 @@ fn layout(stream: &Value, pixel_formats: &[Value]) -> Result<Layout> {
     layout.resized(size)
 }
 
+/// The stream's base rate over its mean rate: 1 if the rate is steady, 2 if the base counts fields, or else anything.
+fn rate_ratio(stream: &Value) -> f64 {
+    let rates = fraction(stream, "r_frame_rate").zip(fraction(stream, "avg_frame_rate"));
+    rates.map_or(1.0, |(base, mean)| to_f64(base / mean))
+}
+
 fn timing(stream: &Value) -> Timing {
-    let (base, mean) = (fraction(stream, "r_frame_rate"), fraction(stream, "avg_frame_rate"));
-    // The base rate is exact, but counts fields in interlaced video, and can be anything where the rate varies.
-    let base = base.filter(|&base| mean.is_none_or(|mean| (to_f64(base / mean) - 1.0).abs() < 0.1));
+    let (base, mean, ratio) =
+        (fraction(stream, "r_frame_rate"), fraction(stream, "avg_frame_rate"), rate_ratio(stream));
+    // The base rate is exact, and pauses do not lower it.
+    let is_usual =
+        |&base: &Exact| (ratio - 1.0).abs() < 0.1 || (ratio - 2.0).abs() > 0.02 && base <= MOST_BASE_FPS.into();
+    let base = base.filter(is_usual);
     let rate = base.or(mean).unwrap_or(FALLBACK_FPS.into());
     Timing { rate, tick_s: fraction(stream, "time_base").unwrap_or(rate.recip()) }
 }
@@ -187,6 +198,10 @@ impl Video {
             ffmpeg.args(["-map", &format!("{place}:{}", stream["index"])]);
         }
         ffmpeg.args(["-c", "copy", "-f", "null", "-"]);
+    }
+
+    pub fn has_varying_rate(&self) -> bool {
+        (rate_ratio(&self.stream) - 1.0).abs() > 0.01
     }
 
     pub fn estimated_frames(&self) -> usize {
