@@ -62,6 +62,15 @@ impl Size {
         }
         Err(Error::invalid(field, self, format!("give a size from 1x1 to {limit}")))
     }
+
+    /// Refuses any size but one of `sizes`, each given with what it is called.
+    pub fn ensure_one_of(self, field: &'static str, sizes: &[(&str, Self)]) -> Result<()> {
+        if sizes.iter().any(|&(_, size)| size == self) {
+            return Ok(());
+        }
+        let wanted: Vec<_> = sizes.iter().map(|(name, size)| format!("{name}, {size}")).collect();
+        Err(Error::invalid(field, self, format!("give it at {}", wanted.join(", or "))))
+    }
 }
 
 impl From<[u32; 2]> for Size {

@@ -37,6 +37,38 @@ pub struct ImageInfo {
     pub identity: [u64; 2],
 }
 
+impl ImageInfo {
+    /// The part to use. Refuses an image that is empty or too large, and a rectangle that leaves it.
+    pub fn checked_rect(&self, field: &'static str) -> Result<Rect> {
+        self.size.ensure_within(field, Size::new(MAX_SIZE, MAX_SIZE))?;
+        self.rect.within(field, self.size)
+    }
+
+    /// The format, if it is one of `formats`.
+    pub fn checked_format(&self, field: &'static str, formats: FormatSet) -> Result<Format> {
+        let value = match self.format {
+            Ok(format) if formats.contains(format) => return Ok(format),
+            Ok(format) => format!("in format {format:?}"),
+            Err(number) => format!("in format number {number}"),
+        };
+        Err(Error::invalid(field, value, format!("give one of {formats}")))
+    }
+
+    /// Refuses an image that was not created for `role`.
+    pub fn check_usage(&self, field: &'static str, role: Role) -> Result<()> {
+        let needed = match role {
+            Role::Input => Usage::SAMPLED,
+            Role::StorageOutput => Usage::STORAGE,
+            Role::CopyOutput => Usage::TRANSFER_DST,
+        };
+        if self.usage.contains(needed) {
+            return Ok(());
+        }
+        let value = format_args!("an image with {:?}", self.usage);
+        Err(Error::invalid(field, value, format!("create it with {needed:?} too")))
+    }
+}
+
 /// A back end's handle to an image of the host.
 pub trait HostImage: Clone {
     /// The same back end's handle to a buffer.
@@ -44,6 +76,25 @@ pub trait HostImage: Clone {
 
     /// Describes the image.
     fn info(&self) -> ImageInfo;
+
+    /// Refuses a state that does not suit `role`, on an API whose host tracks states.
+    fn check_state(&self, _field: &'static str, _role: Role) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses a `twin`, another handle to the same pixels, that claims other states.
+    fn check_twin(&self, _field: &'static str, _twin: &Self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A description alone, for checks that need no device.
+impl HostImage for ImageInfo {
+    type Buffer = crate::BufferInfo;
+
+    fn info(&self) -> ImageInfo {
+        *self
+    }
 }
 
 /// How a recording uses a host's image.
@@ -73,11 +124,7 @@ pub struct View {
 impl View {
     /// Refuses a rectangle of any size but one of `sizes`, each given with what it is called.
     pub fn sized(self, field: &'static str, sizes: &[(&str, Size)]) -> Result<Self> {
-        if sizes.iter().any(|&(_, size)| size == self.rect.size) {
-            return Ok(self);
-        }
-        let wanted: Vec<_> = sizes.iter().map(|(name, size)| format!("{name}, {size}")).collect();
-        Err(Error::invalid(field, self.rect.size, format!("give it at {}", wanted.join(", or "))))
+        self.rect.size.ensure_one_of(field, sizes).map(|()| self)
     }
 }
 
@@ -88,6 +135,8 @@ pub struct Import<I> {
     pub image: I,
     /// How the recording uses it.
     pub role: Role,
+    /// Whether shaders read this output before it is written.
+    pub in_place: bool,
     /// Whether an earlier import has the same pixels, so that its state needs no second change.
     pub repeated: bool,
     /// The argument that gave it, for errors.
@@ -134,30 +183,25 @@ impl<I: HostImage> Imports<I> {
     /// Checks and adds an image in any role.
     pub fn add(&mut self, field: &'static str, image: &I, formats: FormatSet, role: Role) -> Result<View> {
         let info = image.info();
-        info.size.ensure_within(field, Size::new(MAX_SIZE, MAX_SIZE))?;
-        let rect = info.rect.within(field, info.size)?;
-        let wrong_format = |value: String| Error::invalid(field, value, format!("give one of {formats}"));
-        let format = match info.format {
-            Ok(format) if formats.contains(format) => format,
-            Ok(format) => return Err(wrong_format(format!("in format {format:?}"))),
-            Err(number) => return Err(wrong_format(format!("in format number {number}"))),
-        };
-        let needed = match role {
-            Role::Input => Usage::SAMPLED,
-            Role::StorageOutput => Usage::STORAGE,
-            Role::CopyOutput => Usage::TRANSFER_DST,
-        };
-        if !info.usage.contains(needed) {
-            let value = format_args!("an image with {:?}", info.usage);
-            return Err(Error::invalid(field, value, format!("create it with {needed:?} too")));
-        }
+        let (rect, format) = (info.checked_rect(field)?, info.checked_format(field, formats)?);
+        info.check_usage(field, role)?;
         let twin = self.0.iter().find(|other| other.identity == info.identity);
         if let Some(twin) = twin.filter(|twin| role != Role::Input || twin.role != Role::Input) {
             let value = format_args!("the same image as {}", twin.field);
             return Err(Error::invalid(field, value, "give each output an image of its own"));
         }
         let view = View { image: Image::Host(self.0.len()), format, image_size: info.size, rect };
-        self.0.push(Import { image: image.clone(), role, repeated: twin.is_some(), field, identity: info.identity });
+        let (image, repeated, identity) = (image.clone(), twin.is_some(), info.identity);
+        self.0.push(Import { image, role, in_place: false, repeated, field, identity });
         Ok(view)
+    }
+
+    /// Lets earlier steps read `output`, of which `image` is another handle, with a rectangle of its own.
+    pub fn in_place(&mut self, field: &'static str, image: &I, output: View) -> Result<View> {
+        let info = image.info();
+        let rect = info.checked_rect(field)?;
+        info.check_usage(field, Role::Input)?;
+        self.0.iter_mut().filter(|import| import.identity == info.identity).for_each(|import| import.in_place = true);
+        Ok(View { rect, ..output })
     }
 }

@@ -9,6 +9,7 @@
 extern crate self as framelift_core;
 
 mod camera;
+pub mod denoise;
 mod effect;
 mod error;
 pub mod flow;

@@ -34,6 +34,14 @@ pub struct Target {
     pub host: View,
 }
 
+impl Target {
+    /// The host's image itself, or `staged` on the way to it.
+    pub(crate) fn new(host: View, staged: Option<Image>) -> Self {
+        let (image, origin) = staged.map_or((host.image, host.rect.origin()), |staged| (staged, [0, 0]));
+        Self { image, origin, host }
+    }
+}
+
 impl Output {
     /// Plans an output of `format` and of up to `max_size`.
     pub fn new(format: Format, max_size: Size, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
@@ -66,10 +74,7 @@ impl Output {
             let fix = format!("give {:?}, or create the context with this output_format", self.format);
             return Err(Error::invalid(field, format_args!("in format {:?}", host.format), fix));
         }
-        Ok(match &self.detour {
-            Some(detour) => Target { image: detour.staged, origin: [0, 0], host },
-            None => Target { image: host.image, origin: host.rect.origin(), host },
-        })
+        Ok(Target::new(host, self.detour.as_ref().map(|detour| detour.staged)))
     }
 
     /// Adds whatever must follow the last pass.

@@ -212,8 +212,12 @@ impl Plan {
         };
         let variant = shader.variants.iter().find(suits);
         let variant = variant.ok_or_else(|| Error::Unsupported(format!("{} cannot write {formats:?}", shader.name)))?;
-        self.pipelines.push(PipelinePlan { shader, variant, switches });
-        Ok(Pipeline { index: self.pipelines.len() - 1, pass: PhantomData })
+        let is_same = |known: &PipelinePlan| std::ptr::eq(known.variant, variant) && known.switches == switches;
+        let index = self.pipelines.iter().position(is_same).unwrap_or(self.pipelines.len());
+        if index == self.pipelines.len() {
+            self.pipelines.push(PipelinePlan { shader, variant, switches });
+        }
+        Ok(Pipeline { index, pass: PhantomData })
     }
 
     /// Refuses a plan whose resources are past the device's limits.

@@ -135,7 +135,7 @@ impl Recording {
     /// The most bindings of a shader.
     pub const MAX_BINDINGS: usize = 32;
     /// The most bytes of constants in a recording.
-    pub const MAX_CONSTANT_BYTES: usize = 16 * 1024;
+    pub const MAX_CONSTANT_BYTES: usize = 32 * 1024;
     /// The strictest alignment of uniform buffer offsets that Vulkan and WebGPU allow a device.
     pub const CONSTANTS_ALIGNMENT: usize = 256;
 

@@ -1,5 +1,5 @@
 use ash::vk::{self, Handle};
-use framelift_core::{Format, HostImage, ImageInfo, Rect, Size, Usage};
+use framelift_core::{Error, Format, HostImage, ImageInfo, Rect, Result, Role, Size, Usage};
 
 /// An image's layout, with the stages and accesses that use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +139,27 @@ impl HostImage for Image {
             usage,
             identity: [self.image.as_raw(), u64::from(self.mip_level) << 32 | u64::from(self.array_layer)],
         }
+    }
+
+    fn check_state(&self, field: &'static str, role: Role) -> Result<()> {
+        let (before, after) = (self.before.layout, self.after.layout);
+        let (value, fix) = if self.image.is_null() || self.view.is_null() {
+            ("a null handle".into(), "give the image and a view of it")
+        } else if role == Role::Input && before == vk::ImageLayout::UNDEFINED {
+            ("in layout UNDEFINED".into(), "give the layout that it was left in, or its pixels are lost")
+        } else if matches!(after, vk::ImageLayout::UNDEFINED | vk::ImageLayout::PREINITIALIZED) {
+            (format!("to leave in layout {after:?}"), "give the layout that its next use needs")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(field, value, fix))
+    }
+
+    fn check_twin(&self, field: &'static str, twin: &Self) -> Result<()> {
+        if (self.before, self.after) == (twin.before, twin.after) {
+            return Ok(());
+        }
+        Err(Error::invalid(field, "an image given twice with different states", "give it the same states both times"))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
 use framelift_core::shader::Binding;
-use framelift_core::{Argument, Command, Error, Groups, Import, MAX_IMPORTS, Recording, Result, Role, Timing};
+use framelift_core::{Argument, Command, Groups, HostImage, Import, MAX_IMPORTS, Recording, Result, Role, Timing};
 
 use crate::in_flight::{MAX_TIMESTAMPS, Sets, Slot};
 use crate::pipelines::descriptor_type;
@@ -30,34 +30,19 @@ impl Borrowed {
     /// Refuses what only this back end can see.
     pub fn all<I: AsRef<Image>>(imports: &[Import<I>]) -> Result<ArrayVec<Self, MAX_IMPORTS>> {
         let mut all = ArrayVec::<Self, MAX_IMPORTS>::new();
-        for Import { image, role, repeated, field, .. } in imports {
-            let (image, repeated) = (*image.as_ref(), *repeated);
-            let (before, after) = (image.before.layout, image.after.layout);
-            let refuse = |value: String, fix: &str| Err(Error::invalid(field, value, fix));
-            if image.image == vk::Image::null() || image.view == vk::ImageView::null() {
-                return refuse("a null handle".into(), "give the image and a view of it");
+        for &Import { ref image, role, in_place, repeated, field, .. } in imports {
+            let image = *image.as_ref();
+            image.check_state(field, if in_place { Role::Input } else { role })?;
+            if repeated {
+                let mut twins = all.iter().filter(|other| other.image.info().identity == image.info().identity);
+                twins.try_for_each(|twin| image.check_twin(field, &twin.image))?;
             }
-            if *role == Role::Input && before == Layout::UNDEFINED {
-                return refuse(
-                    "in layout UNDEFINED".into(),
-                    "give the layout that it was left in, or its pixels are lost",
-                );
-            }
-            if matches!(after, Layout::UNDEFINED | Layout::PREINITIALIZED) {
-                return refuse(format!("to leave in layout {after:?}"), "give the layout that its next use needs");
-            }
-            let info = framelift_core::HostImage::info;
-            let differs = |other: &Self| {
-                info(&other.image).identity == info(&image).identity
-                    && (other.image.before, other.image.after) != (image.before, image.after)
-            };
-            if repeated && all.iter().any(differs) {
-                return refuse(
-                    "an image given twice with different states".into(),
-                    "give it the same states both times",
-                );
-            }
+            let before = image.before.layout;
             let (layout, stage, access) = match role {
+                _ if in_place => {
+                    let access = Access::SHADER_READ | Access::SHADER_WRITE | Access::TRANSFER_WRITE;
+                    (Layout::GENERAL, Stage::COMPUTE_SHADER | Stage::TRANSFER, access)
+                }
                 Role::Input if matches!(before, Layout::GENERAL | Layout::DEPTH_STENCIL_READ_ONLY_OPTIMAL) => {
                     (before, Stage::COMPUTE_SHADER, Access::SHADER_READ)
                 }

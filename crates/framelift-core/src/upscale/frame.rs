@@ -7,6 +7,15 @@ use crate::{Camera, Error, FormatSet, HostImage, Imports, Result, Size, View, en
 /// Jitter stays within half a pixel; this leaves room for wider filters, and keeps positions exact.
 const MAX_JITTER_PX: f32 = 16.0;
 
+/// Refuses jitter that is not finite, or not in pixels.
+pub(crate) fn ensure_jitter(jitter: [f32; 2]) -> Result<()> {
+    if jitter.iter().all(|shift| shift.abs() <= MAX_JITTER_PX) {
+        return Ok(());
+    }
+    let fix = "give it in render pixels, as a rule from -0.5 to 0.5";
+    Err(Error::invalid("jitter", format_args!("{jitter:?}"), fix))
+}
+
 /// The factor that brings the scene's light to about 1 for white, as the host's tone mapper applies it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Exposure<I> {
@@ -147,10 +156,7 @@ impl<I: HostImage> UpscaleFrame<I> {
 
     /// Checks what every model reads: the colour and the jitter.
     pub(super) fn import_color(&self, options: &UpscaleOptions, imports: &mut Imports<I>) -> Result<(View, Sizes)> {
-        if !self.jitter.iter().all(|shift| shift.abs() <= MAX_JITTER_PX) {
-            let fix = "give it in render pixels, as a rule from -0.5 to 0.5";
-            return Err(Error::invalid("jitter", format_args!("{:?}", self.jitter), fix));
-        }
+        ensure_jitter(self.jitter)?;
         let color = imports.input("color", &self.color, FormatSet::COLOR)?;
         let packed = color.rect.size;
         let render = Size::new(packed.width << u32::from(self.checkerboard.is_some()), packed.height);

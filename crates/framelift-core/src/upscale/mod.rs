@@ -16,6 +16,7 @@ mod upscaler;
 
 pub use check::{CheckFrame, CheckState, Correction, Finding, InputChecker, Unit};
 pub use cuts::{CameraCut, CameraCutLimits, Presence, PresenceWatch};
+pub(crate) use frame::ensure_jitter;
 pub use frame::{Checkerboard, Exposure, UpscaleDebugView, UpscaleFrame};
 pub use options::{UpscaleModel, UpscaleOptions};
 pub use reactive::{ReactiveFrame, ReactiveMask, ReactiveOptions};

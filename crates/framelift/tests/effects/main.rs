@@ -1,4 +1,5 @@
 //! The effects as a host uses them, on a real driver, under the validation layer.
 
+mod denoise;
 mod generate;
 mod radiance;

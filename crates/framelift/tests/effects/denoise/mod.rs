@@ -1,0 +1,7 @@
+//! The denoiser and its contract.
+
+mod contract;
+mod inputs;
+mod light;
+mod room;
+mod wall;
