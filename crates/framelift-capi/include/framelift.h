@@ -33,6 +33,9 @@ typedef struct VkMemoryRequirements VkMemoryRequirements;
 
 #define FL_MAX_PASSES 64
 
+// The largest half float: what the dominant light's signal holds where nothing blocks it.
+#define FL_FULLY_LIT 65504.0
+
 // The version of this header, for each struct's `version`.
 #define FL_VERSION 1
 
@@ -234,6 +237,33 @@ typedef struct fl_findings {
     struct fl_finding findings[FL_MAX_FINDINGS];
 } fl_findings;
 
+// What is fixed when a composer is created.
+typedef struct fl_composer_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_size max_size;
+    // The default is VK_FORMAT_R16G16B16A16_SFLOAT.
+    VkFormat output_format;
+    struct fl_context_options context;
+} fl_composer_desc;
+
+// The output is emission, plus each lobe's signals times its albedo, plus the unshadowed light times its visibility.
+// All inputs are optional, and at the output's size. Missing light counts as 0, and a missing factor as 1.
+typedef struct fl_compose_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_image output;
+    struct fl_image emission;
+    struct fl_image direct_diffuse;
+    struct fl_image indirect_diffuse;
+    struct fl_image diffuse_albedo;
+    struct fl_image direct_specular;
+    struct fl_image indirect_specular;
+    struct fl_image specular_albedo;
+    struct fl_image unshadowed_light;
+    struct fl_image light_visibility;
+} fl_compose_frame;
+
 typedef struct fl_pass_time {
     // Ends with a zero.
     char name[40];
@@ -269,6 +299,96 @@ typedef struct fl_camera_pair {
 
 // Why two cameras cannot be one shot.
 typedef uint32_t fl_cut;
+
+// A set of signals.
+typedef uint32_t fl_signals;
+
+// What the depth image holds: the distance along the view axis, or the depth buffer itself.
+typedef uint32_t fl_depth_encoding;
+
+// How one image holds the world-space normal and the roughness, whose square is GGX's width.
+typedef uint32_t fl_normal_encoding;
+
+// What is fixed when a denoiser is created.
+typedef struct fl_denoiser_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_size max_size;
+    // Those that every frame has. At least one is radiance or the dominant light.
+    fl_signals signals;
+    // Those of them that are traced at every other pixel, and packed at half width.
+    fl_signals checkerboard;
+    fl_depth_encoding depth;
+    fl_normal_encoding normals;
+    // Radiance comes multiplied by its albedo, and leaves so.
+    uint32_t albedo_in_signals;
+    // Of the dominant light's output: VK_FORMAT_R8_UNORM, the default, or VK_FORMAT_R16_SFLOAT.
+    VkFormat visibility_format;
+    struct fl_context_options context;
+} fl_denoiser_desc;
+
+// What the alpha of a signal's input holds. A hit distance is in the units of depth, and 0 where no ray was traced.
+typedef uint32_t fl_signal_alpha;
+
+// One signal. It is absent if both images are null.
+typedef struct fl_signal {
+    // A checkerboard is half as wide, rounded up, or fills the left half of a full-size image.
+    struct fl_image input;
+    // At full size: RGBA16F for radiance, and R8 for the others. It may be the same image as `input`.
+    struct fl_image output;
+    fl_signal_alpha alpha;
+    fl_checkerboard checkerboard;
+} fl_signal;
+
+// One traced frame. The size of `depth` is the picture's, and may change from frame to frame.
+typedef struct fl_denoise_frame {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_image depth;
+    struct fl_image normal_roughness;
+    // From each pixel to where its surface was a frame ago; third, previous minus current linear depth.
+    struct fl_image motion;
+    // Needed with that lobe's radiance. Where it is black, the signal is taken not to exist.
+    struct fl_image diffuse_albedo;
+    struct fl_image specular_albedo;
+    struct fl_signal direct_diffuse;
+    struct fl_signal indirect_diffuse;
+    struct fl_signal direct_specular;
+    // Its alpha must hold the hit distance.
+    struct fl_signal indirect_specular;
+    // The distance to what blocks the light, or FL_FULLY_LIT. Its result is visibility, from 0 to 1.
+    struct fl_signal dominant_light;
+    struct fl_signal ambient_occlusion;
+    struct fl_signal specular_occlusion;
+    // Of the view matrix only the rotation is used.
+    struct fl_camera camera;
+    // The camera's previous position minus its current one, in world space.
+    float camera_delta[3];
+    // Turns `motion` into pixels, and into the change in distance. No part is 0. The default is (1, 1, 1).
+    float motion_scale[3];
+    // How far the picture is shifted, in pixels, with x right and y down.
+    float jitter[2];
+    // The least and the greatest linear depth to denoise; other pixels pass through. The default is (0, 65000).
+    float depth_bounds[2];
+    // From the dominant light towards what it lights, in world space.
+    float light_direction[3];
+    // Half the angle that it covers: 0.0047 for the sun.
+    float light_angular_radius_rad;
+    // History is void, as after a cut.
+    uint32_t reset;
+} fl_denoise_frame;
+
+// The kinds of rule that a frame breaks.
+typedef uint32_t fl_problems;
+
+typedef struct fl_denoise_report {
+    uint32_t struct_size;
+    uint32_t version;
+    // 0 if the frame keeps the contract.
+    fl_problems problems;
+    // A line for each problem, with the field, its value and the fix, as far as they fit. Ends with a zero.
+    char text[2048];
+} fl_denoise_report;
 
 // Memory for one image or buffer.
 typedef struct fl_allocation {
@@ -912,6 +1032,71 @@ typedef struct fl_surface_point {
 // The field of view changed too much, or the projection between perspective and orthographic.
 #define FL_CUT_LENS 4
 
+#define FL_SIGNAL_DIRECT_DIFFUSE 1
+
+#define FL_SIGNAL_INDIRECT_DIFFUSE 2
+
+#define FL_SIGNAL_DIRECT_SPECULAR 4
+
+#define FL_SIGNAL_INDIRECT_SPECULAR 8
+
+#define FL_SIGNAL_DOMINANT_LIGHT 16
+
+#define FL_SIGNAL_AMBIENT_OCCLUSION 32
+
+#define FL_SIGNAL_SPECULAR_OCCLUSION 64
+
+#define FL_DEPTH_ENCODING_LINEAR 0
+
+#define FL_DEPTH_ENCODING_DEVICE 1
+
+// The normal in RGB, from -1 to 1, and roughness in alpha.
+#define FL_NORMALS_SIGNED 0
+
+// The normal in RGB, from 0 to 1, and roughness in alpha.
+#define FL_NORMALS_UNSIGNED 1
+
+// The normal on an octahedron around z in RG, from 0 to 1, and roughness in B.
+#define FL_NORMALS_OCTAHEDRAL 2
+
+#define FL_SIGNAL_ALPHA_UNUSED 0
+
+#define FL_SIGNAL_ALPHA_HIT_DISTANCE 1
+
+// There is no radiance or light signal, or the frame's signals are not those of the desc.
+#define FL_PROBLEM_SIGNALS 1
+
+// An albedo that a signal needs is missing.
+#define FL_PROBLEM_MISSING_IMAGE 2
+
+#define FL_PROBLEM_EXTENT 4
+
+#define FL_PROBLEM_FORMAT 8
+
+#define FL_PROBLEM_USAGE 16
+
+// An image comes or leaves in a layout that loses its pixels, or its handle is null.
+#define FL_PROBLEM_STATE 32
+
+#define FL_PROBLEM_ALPHA 64
+
+// An output is also another image of the frame, other than its own input.
+#define FL_PROBLEM_ALIASING 128
+
+#define FL_PROBLEM_CHECKERBOARD 256
+
+#define FL_PROBLEM_MOTION_SCALE 512
+
+#define FL_PROBLEM_JITTER 1024
+
+#define FL_PROBLEM_CAMERA_DELTA 2048
+
+#define FL_PROBLEM_MATRICES 4096
+
+#define FL_PROBLEM_DEPTH_BOUNDS 8192
+
+#define FL_PROBLEM_DOMINANT_LIGHT 16384
+
 // shaderFloat16 is enabled.
 #define FL_FEATURE_FLOAT16 1
 
@@ -1113,6 +1298,16 @@ fl_result fl_check(struct fl_context *context,
 
 fl_result fl_checker_get_findings(struct fl_context *context, struct fl_findings *findings);
 
+fl_result fl_composer_create(struct fl_device *device,
+                             const struct fl_composer_desc *desc,
+                             struct fl_context **context);
+
+// Records a frame under the rules of fl_upscale.
+fl_result fl_compose(struct fl_context *context,
+                     VkCommandBuffer commands,
+                     uint64_t frame_id,
+                     const struct fl_compose_frame *frame);
+
 // Says that the GPU has finished the frames up to and including `frame_id`.
 fl_result fl_context_retire(struct fl_context *context, uint64_t frame_id);
 
@@ -1135,6 +1330,23 @@ fl_result fl_presence_observe(struct fl_presence *presence, uint32_t focused, ui
 fl_result fl_presence_take_reset(struct fl_presence *presence, uint32_t *reset);
 
 fl_result fl_presence_destroy(struct fl_presence *presence);
+
+fl_result fl_denoiser_create(struct fl_device *device,
+                             const struct fl_denoiser_desc *desc,
+                             struct fl_context **context);
+
+// Records a frame under the rules of fl_upscale.
+fl_result fl_denoise(struct fl_context *context,
+                     VkCommandBuffer commands,
+                     uint64_t frame_id,
+                     const struct fl_denoise_frame *frame);
+
+// Finds every problem with a frame, as a denoiser made from `desc` would see it. It calls no Vulkan function, and
+// gives FL_OK whether or not there are problems. `device` may be null; with one, its limits count too.
+fl_result fl_denoise_validate(struct fl_device *device,
+                              const struct fl_denoiser_desc *desc,
+                              const struct fl_denoise_frame *frame,
+                              struct fl_denoise_report *report);
 
 // Lists what is worth enabling on `desc->physical_device`. Call it before vkCreateDevice; `desc->device` is not read.
 fl_result fl_recommended_features(const struct fl_device_desc *desc, fl_features *features);

@@ -50,11 +50,16 @@ impl fl_image_state {
 
 impl fl_image {
     pub(crate) fn optional(&self) -> Option<Image> {
+        given(self.image).map(|_| self.to_rust())
+    }
+
+    /// The image as it is described, even if it is null.
+    pub(crate) fn to_rust(self) -> Image {
         let before = self.before.to_rust(vk::ImageLayout::UNDEFINED);
         let after = self.after.to_rust(given(before.layout).unwrap_or(vk::ImageLayout::GENERAL));
-        let whole = Image::new(given(self.image)?, self.view, self.format, self.size.into(), self.usage);
-        let Self { mip_level, array_layer, rect, .. } = *self;
-        Some(Image { mip_level, array_layer, ..whole.rect(rect.into()).states(before, after) })
+        let whole = Image::new(self.image, self.view, self.format, self.size.into(), self.usage);
+        let Self { mip_level, array_layer, rect, .. } = self;
+        Image { mip_level, array_layer, ..whole.rect(rect.into()).states(before, after) }
     }
 
     pub(crate) fn required(&self, field: &'static str) -> Result<Image> {

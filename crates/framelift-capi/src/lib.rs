@@ -16,8 +16,10 @@
 #![allow(clippy::missing_safety_doc, reason = "the rule is the same for all, and stands above")]
 
 pub mod check;
+pub mod compose;
 pub mod context;
 pub mod cuts;
+pub mod denoise;
 pub mod device;
 pub mod error;
 pub mod flow;

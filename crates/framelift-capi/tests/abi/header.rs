@@ -1,9 +1,9 @@
 use std::mem::offset_of;
 
-use framelift_c::radiance::*;
 use framelift_c::{
     check::*, cuts::*, flow::*, metal::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*,
 };
+use framelift_c::{compose::*, denoise::*, radiance::*};
 use framelift_c::{context::*, device::*, generate::*, image::*, input::*, pacing::*, stream::*, upscale::*};
 
 #[test]
@@ -50,6 +50,12 @@ fn the_layout_is_pinned() {
         fl_surface_point: 16, normal at 12;
         fl_radiance_desc: 28, context at 20;
         fl_radiance_frame: 288, keep_counters at 280;
+        fl_denoiser_desc: 48, context at 40;
+        fl_signal: 184, checkerboard at 180;
+        fl_denoise_frame: 1928, reset at 1920;
+        fl_denoise_report: 2060, text at 12;
+        fl_composer_desc: 28, context at 20;
+        fl_compose_frame: 888, light_visibility at 800;
         fl_generator_desc: 56, stream at 48;
         fl_real_frame: 616, ui_transfer at 608;
         fl_frame_pair: 1384, debug_view at 1380;

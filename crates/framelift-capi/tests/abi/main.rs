@@ -1,6 +1,7 @@
 //! The C interface, called as C would. `./dev test-c` runs the C example against the installed package.
 
 mod calls;
+mod denoise;
 mod effects;
 mod header;
 mod pacing;
