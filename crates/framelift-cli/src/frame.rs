@@ -1,6 +1,6 @@
 //! A rendered frame, whether it comes from files or from the built-in scene.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use bytemuck::Pod;
 use framelift_core::{Camera, Format, Size};
 use framelift_offline::{Gpu, Pixels, Texture};
@@ -154,6 +154,7 @@ impl<'a> FrameReader<'a> {
                 let motion = exr::read_motion(path, render)?.into_iter().flatten().map(f16::from_f32);
                 pixels(Format::Rg16Float, render, &motion.collect::<Vec<_>>())
             }
+            Plane::Traced(plane) => bail!("{}/ is read only for denoising", plane.name()),
             Plane::Reactive => pixels(Format::R8Unorm, render, &png::read_grey(path, render)?),
             Plane::DisplayColor | Plane::Scene | Plane::Ui | Plane::Reference => {
                 pixels(Format::Rgba8Unorm, display, &png::read_rgba(path, display)?)

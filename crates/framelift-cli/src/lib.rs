@@ -10,6 +10,7 @@ pub mod overlap;
 pub mod provenance;
 pub mod sequence;
 pub mod staged;
+pub mod traced;
 
 mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));

@@ -4,6 +4,7 @@ mod analyze;
 pub mod bench;
 mod check;
 mod demo;
+mod denoise;
 pub mod interpolate;
 pub mod options;
 mod pace;
@@ -19,7 +20,7 @@ use anyhow::Result;
 /// What the program was asked to do.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Upscale and interpolate a built-in scene, and show what was gained
+    /// Upscale, interpolate and denoise built-in scenes, and show what was gained
     Demo(demo::Args),
     /// List the GPUs, and what framelift uses on each
     Probe(probe::Args),
@@ -31,6 +32,8 @@ pub enum Command {
     Interpolate(interpolate::Args),
     /// Score any program's results against the truth, and judge delay and pacing from a log
     Analyze(analyze::Args),
+    /// Denoise the ray-traced signals of a sequence
+    Denoise(denoise::Args),
     /// Run the frame pacer against a simulated display, and plot the result
     Pace(pace::Args),
     /// Time the effects on this GPU
@@ -49,6 +52,7 @@ impl Command {
             Self::Upscale(args) => upscale::run(&args),
             Self::Interpolate(args) => interpolate::run(&args),
             Self::Analyze(args) => analyze::run(&args),
+            Self::Denoise(args) => denoise::run(&args),
             Self::Pace(args) => pace::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Run(args) => run::run(&args),

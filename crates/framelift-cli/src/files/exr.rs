@@ -35,6 +35,16 @@ const DEPTH: Naming<1> = Naming { plane: "depth", layers: &["depth", "z"], spell
 // Blender's `Vector` pass is left out on purpose: its y points up, and nothing in the file says so.
 const MOTION: Naming<2> =
     Naming { plane: "motion", layers: &["motion"], spellings: &[["R", "G"], ["X", "Y"], ["U", "V"]] };
+const MOTION_WITH_DEPTH: Naming<3> =
+    Naming { plane: "motion", layers: MOTION.layers, spellings: &[["R", "G", "B"], ["X", "Y", "Z"], ["U", "V", "W"]] };
+const COLOR_WITH_ALPHA: Naming<4> = Naming {
+    plane: "colour",
+    layers: COLOR.layers,
+    spellings: &[["R", "G", "B", "A"], ["red", "green", "blue", "alpha"]],
+};
+const NORMAL: Naming<3> =
+    Naming { plane: "normals", layers: &["normal", "n"], spellings: &[["R", "G", "B"], ["X", "Y", "Z"]] };
+const SCALAR: Naming<1> = Naming { plane: "one number", layers: &[], spellings: &[["Y"], ["V"], ["Z"], ["R"]] };
 
 /// What a channel is read as.
 trait Sample: Copy + Default + From<f16> {
@@ -86,6 +96,31 @@ pub fn read_depth(path: &Path, size: [u32; 2]) -> Result<Vec<f32>> {
 /// Reads motion in render pixels.
 pub fn read_motion(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 2]>> {
     read(path, size, &MOTION)
+}
+
+/// Reads motion in render pixels, and the change in linear depth.
+pub fn read_motion_with_depth(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 3]>> {
+    read(path, size, &MOTION_WITH_DEPTH)
+}
+
+/// Reads a colour as it is stored.
+pub fn read_rgb(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 3]>> {
+    read(path, size, &COLOR)
+}
+
+/// Reads a colour with its alpha.
+pub fn read_rgba(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 4]>> {
+    read(path, size, &COLOR_WITH_ALPHA)
+}
+
+/// Reads normals, each part from -1 to 1.
+pub fn read_normals(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 3]>> {
+    read(path, size, &NORMAL)
+}
+
+/// Reads one number a pixel.
+pub fn read_scalar(path: &Path, size: [u32; 2]) -> Result<Vec<[f32; 1]>> {
+    read(path, size, &SCALAR)
 }
 
 fn read<T: Sample, const N: usize>(path: &Path, size: [u32; 2], naming: &Naming<N>) -> Result<Vec<[T; N]>> {
@@ -209,38 +244,40 @@ pub fn write_color(path: &Path, size: [u32; 2], pixels: &[[f16; 4]]) -> Result<(
 
 /// The same, with a note of how it was made.
 pub fn write_result(path: &Path, size: [u32; 2], pixels: &[[f16; 4]], note: &str) -> Result<()> {
-    write_noted(path, size, &COLOR, note, |component| {
+    write_noted(path, size, &COLOR.spellings[0], note, |component| {
         FlatSamples::F16(pixels.iter().map(|pixel| pixel[component]).collect())
     })
 }
 
 /// Writes device depth as float Z.
 pub fn write_depth(path: &Path, size: [u32; 2], pixels: &[f32]) -> Result<()> {
-    write(path, size, &DEPTH, |_| FlatSamples::F32(pixels.to_vec()))
+    write(path, size, &DEPTH.spellings[0], |_| FlatSamples::F32(pixels.to_vec()))
 }
 
 /// Writes motion as float R and G.
 pub fn write_motion(path: &Path, size: [u32; 2], pixels: &[[f32; 2]]) -> Result<()> {
-    write(path, size, &MOTION, |component| FlatSamples::F32(pixels.iter().map(|pixel| pixel[component]).collect()))
+    write(path, size, &MOTION.spellings[0], |component| {
+        FlatSamples::F32(pixels.iter().map(|pixel| pixel[component]).collect())
+    })
 }
 
-fn write<const N: usize>(
-    path: &Path,
-    size: [u32; 2],
-    naming: &Naming<N>,
-    samples: impl Fn(usize) -> FlatSamples,
-) -> Result<()> {
-    write_noted(path, size, naming, "", samples)
+/// Writes the first channels of `pixels` as half floats, under `names`.
+pub fn write_halves(path: &Path, size: [u32; 2], names: &[&str], pixels: &[[f32; 4]]) -> Result<()> {
+    write(path, size, names, |part| FlatSamples::F16(pixels.iter().map(|pixel| f16::from_f32(pixel[part])).collect()))
 }
 
-fn write_noted<const N: usize>(
+fn write(path: &Path, size: [u32; 2], names: &[&str], samples: impl Fn(usize) -> FlatSamples) -> Result<()> {
+    write_noted(path, size, names, "", samples)
+}
+
+fn write_noted(
     path: &Path,
     [width, height]: [u32; 2],
-    naming: &Naming<N>,
+    names: &[&str],
     note: &str,
     samples: impl Fn(usize) -> FlatSamples,
 ) -> Result<()> {
-    let channels = (0..N).map(|component| AnyChannel::new(naming.spellings[0][component], samples(component)));
+    let channels = names.iter().enumerate().map(|(component, &name)| AnyChannel::new(name, samples(component)));
     let size = (width as usize, height as usize);
     let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
     image.layer_data.attributes.comments = (!note.is_empty()).then(|| note.into());

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::ops::Not;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,6 +10,7 @@ use framelift_core::{DepthRange, MAX_SIZE};
 use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::{LightEntry, Parity};
 use crate::files::write_atomically;
 
 /// The one version of the format.
@@ -34,6 +36,12 @@ pub struct Manifest {
     /// How depth is stored; absent in a colour-only sequence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<DepthEntry>,
+    /// Whether traced radiance is already multiplied by its albedo.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub albedo_in_signals: bool,
+    /// Whether the A of `direct_specular/` holds the distance to the light.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub light_distance_in_alpha: bool,
     /// The frames, in order.
     pub frames: Vec<FrameEntry>,
     #[doc(hidden)]
@@ -75,6 +83,15 @@ pub struct FrameEntry {
     /// View to clip space, column-major, with no jitter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub projection: Option<[f32; 16]>,
+    /// The camera's previous position minus its current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub camera_delta: Option<[f32; 3]>,
+    /// The light whose shadow is traced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dominant_light: Option<LightEntry>,
+    /// The signals that are traced at every other pixel, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub checkerboard: BTreeMap<String, Parity>,
     #[doc(hidden)]
     #[serde(flatten, skip_serializing)]
     pub unknown: UnknownFields,
@@ -143,7 +160,7 @@ impl Manifest {
                 );
             }
         }
-        Ok(())
+        self.check_checkerboards()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sequences: folders of rendered frames, as `docs/sequences.md` describes them.
 
 mod manifest;
+mod tracing;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::manifest::{DepthEntry, FrameEntry, Manifest, VERSION};
+pub use self::tracing::{LightEntry, Parity};
 use crate::files::create_folder;
+use crate::traced::TracedPlane;
 
 const MANIFEST_NAME: &str = "sequence.json";
 
@@ -31,10 +34,12 @@ pub enum Plane {
     Ui,
     /// The truth.
     Reference,
+    /// One of a ray-traced frame.
+    Traced(TracedPlane),
 }
 
 impl Plane {
-    const ALL: [Self; 8] = [
+    const RASTERISED: [Self; 8] = [
         Self::LinearColor,
         Self::DisplayColor,
         Self::Depth,
@@ -56,6 +61,7 @@ impl Plane {
             Self::Scene => ("scene", "png"),
             Self::Ui => ("ui", "png"),
             Self::Reference => ("reference", "png"),
+            Self::Traced(plane) => (plane.name(), "exr"),
         }
     }
 }
@@ -166,7 +172,7 @@ impl Sequence {
     pub fn create_results_folder(&self, out: &Path) -> Result<()> {
         create_folder(out)?;
         let real_out = out.canonicalize()?;
-        for plane in Plane::ALL {
+        for plane in Plane::RASTERISED.into_iter().chain(TracedPlane::all().map(Plane::Traced)) {
             // A plane's folder, or each of its files, may be a link to another place.
             let files = (0..self.frame_count()).filter_map(|index| self.path(plane, index).canonicalize().ok());
             let mut homes = files.filter_map(|file| Some(file.parent()?.to_owned()));

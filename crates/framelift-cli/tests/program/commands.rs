@@ -241,12 +241,13 @@ fn the_radiance_cache_is_timed_at_full_capacity() {
 }
 
 #[test]
-fn the_demo_shows_a_gain_for_both_effects() {
+fn the_demo_shows_a_gain_for_each_effect() {
     let desk = Desk::new();
     let printed = desk.run(0, "demo --size 192x108 --validate");
     let psnr_in = |row: &str| row.split_whitespace().find_map(|word| word.parse::<f64>().ok()).unwrap();
     let psnr: Vec<_> = printed.lines().filter(|line| line.starts_with("  ")).map(psnr_in).collect();
-    assert!(psnr.len() == 4 && psnr[1] > psnr[0] + 1.0 && psnr[3] > psnr[2], "{printed}");
+    assert!(psnr.len() == 6 && psnr[1] > psnr[0] + 1.0 && psnr[3] > psnr[2], "{printed}");
+    assert!(psnr[5] > psnr[4] + 5.0 && desk.path("demo/denoising.png").is_file(), "{printed}");
     assert_eq!(image::image_dimensions(desk.path("demo/comparison.png")).unwrap(), (192, 180));
     assert_eq!(image::image_dimensions(desk.path("demo/animation.gif")).unwrap(), (192, 108));
 }

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod commands;
+mod denoise;
 mod manifest;
 mod overlap;
 mod pace;

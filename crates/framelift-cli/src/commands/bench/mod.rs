@@ -2,6 +2,7 @@
 
 mod content;
 mod copy;
+mod denoise;
 mod interpolate;
 pub mod measure;
 mod radiance;
@@ -39,6 +40,8 @@ enum Kind {
     Upscale,
     /// The frame generator
     Interpolate,
+    /// The denoiser, with every pixel traced
+    Denoise,
     /// The radiance cache, with a query for each pixel
     Radiance,
 }
@@ -116,6 +119,9 @@ impl Bench<'_> {
             }
             interpolate::time(self, &content)?;
         }
+        if self.wants(Kind::Denoise) {
+            denoise::time_sequence(self, sequence)?;
+        }
         Ok(())
     }
 
@@ -148,6 +154,9 @@ impl Bench<'_> {
                 for staging in stagings(1.0, 30.0) {
                     interpolate::time(self, &Content::render(&mut renderer, &staging, Plane::DisplayColor)?)?;
                 }
+            }
+            if self.wants(Kind::Denoise) {
+                denoise::time_room(self, display_size)?;
             }
             if self.wants(Kind::Radiance) {
                 radiance::time(self, display_size)?;

@@ -24,6 +24,8 @@ pub struct Case {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hud: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub signals: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub queries: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training_samples: Option<u32>,
@@ -56,6 +58,7 @@ impl fmt::Display for Report {
                 case.factor.map(|factor| format!("{factor}x")),
                 case.inputs.as_ref().map(|inputs| format!("inputs {inputs}")),
                 case.hud.as_ref().map(|hud| format!("hud {hud}")),
+                case.signals.map(|count| format!("{count} signals")),
                 case.queries.map(|count| format!("{count} queries")),
                 case.training_samples.map(|count| format!("{count} samples")),
             ];

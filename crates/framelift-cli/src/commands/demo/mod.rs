@@ -1,6 +1,7 @@
 //! `framelift demo`.
 
 mod canvas;
+mod denoising;
 mod game;
 mod window;
 
@@ -42,7 +43,7 @@ pub struct Args {
     /// The display size; the scene is rendered at half of it
     #[arg(long, default_value = "1280x720", value_parser = parse_size)]
     size: Size,
-    /// Also save the scene as two sequences with their truth, to try the other commands on
+    /// Also save the scenes as sequences, to try the other commands on
     #[arg(long)]
     sequences: bool,
     /// Show the scene live in a window, with controls, in place of writing pictures
@@ -146,5 +147,5 @@ pub fn run(args: &Args) -> Result<()> {
             say(format_args!("Wrote {}", sequence.folder.display()))?;
         }
     }
-    Ok(())
+    denoising::run(&gpu, display_size, &args.out, args.sequences)
 }

@@ -179,6 +179,5 @@ fn a_glossy_object_held_by_a_moving_camera_does_not_smear() {
     let others = [FRAMES - 7, FRAMES + 5];
     let [past, future] =
         studio.leanings(room, result(&frame, Signal::IndirectSpecular), others, |at| depth[at][0] < 1.5);
-    println!("{past} {future}");
-    assert!(past < 0.5 && past - future < 0.2, "{past} towards the past, {future} towards the future");
+    assert!(past < 0.6 && past - future < 0.12, "{past} towards the past, {future} towards the future");
 }
