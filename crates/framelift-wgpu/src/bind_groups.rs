@@ -1,15 +1,15 @@
 //! Bind groups are the dearest part of recording, and most frames repeat those of a recent one.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::num::NonZero;
 
 use arrayvec::ArrayVec;
 use framelift_core::shader::BindingKind;
-use framelift_core::{Argument, BufferImport, Recording};
+use framelift_core::{Argument, BufferImport, Recording, Result};
 use wgpu::BindingResource;
 
 use crate::resources::Resources;
-use crate::{Buffer, Image};
+use crate::{Buffer, Device, Image};
 
 /// A group keeps the host's textures alive, so it goes after this many recordings without use. That is longer than
 /// the cycle of three host images by two turns of history by three generated frames.
@@ -18,7 +18,8 @@ const KEPT_RECORDINGS: u64 = 32;
 #[derive(PartialEq, Eq, Hash)]
 enum Bound {
     Constants(usize, usize),
-    View(wgpu::TextureView),
+    Image(usize),
+    HostImage(wgpu::TextureView),
     Buffer(usize),
     HostBuffer(wgpu::Buffer, u64),
     Sampler,
@@ -39,30 +40,34 @@ impl BindGroups {
 
     pub fn get(
         &mut self,
-        device: &wgpu::Device,
+        device: &Device,
         resources: &Resources,
         pipeline: usize,
         arguments: &[Argument],
         hosts: &[&Image],
         host_buffers: &[BufferImport<impl AsRef<Buffer>>],
-    ) -> wgpu::BindGroup {
+    ) -> Result<wgpu::BindGroup> {
         let bound = arguments.iter().map(|argument| match *argument {
             Argument::Constants(ref at) => Bound::Constants(at.start, at.len()),
-            Argument::Image(image) => Bound::View(resources.image(image, hosts).view().clone()),
+            Argument::Image(framelift_core::Image::Own(index)) => Bound::Image(index),
+            Argument::Image(framelift_core::Image::Host(index)) => Bound::HostImage(hosts[index].view().clone()),
             Argument::Buffer(framelift_core::Buffer::Own(index)) => Bound::Buffer(index),
             Argument::Buffer(framelift_core::Buffer::Host(index)) => {
                 Bound::HostBuffer(host_buffers[index].buffer.as_ref().0.clone(), host_buffers[index].bytes)
             }
             Argument::Sampler => Bound::Sampler,
         });
-        let entry = self.groups.entry((pipeline, bound.collect()));
-        let (group, used) = entry.or_insert_with_key(|(_, bound)| (create(device, resources, pipeline, bound), 0));
+        let (group, used) = match self.groups.entry((pipeline, bound.collect())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                // This is where wgpu finds a texture that is destroyed, or another device's.
+                let create = || create(device.raw(), resources, pipeline, &new.key().1);
+                let group = device.catching("binding a frame's images", create)?;
+                new.insert((group, 0))
+            }
+        };
         *used = self.recording;
-        group.clone()
-    }
-
-    pub fn clear(&mut self) {
-        self.groups.clear();
+        Ok(group.clone())
     }
 }
 
@@ -75,7 +80,8 @@ fn create(device: &wgpu::Device, resources: &Resources, pipeline: usize, bound: 
                 offset: start as u64,
                 size: NonZero::new(length as u64),
             }),
-            Bound::View(ref view) => BindingResource::TextureView(view),
+            Bound::Image(index) => BindingResource::TextureView(resources.images[index].view()),
+            Bound::HostImage(ref view) => BindingResource::TextureView(view),
             Bound::Buffer(index) => resources.buffers[index].as_entire_binding(),
             Bound::HostBuffer(ref buffer, bytes) => {
                 BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: NonZero::new(bytes) })

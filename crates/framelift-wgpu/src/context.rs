@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use framelift_core::{
     Command, Effect, Error, HostImage, Imports, MAX_IMPORTS, Memory, Plan, Recording, Result, Timing, Timings,
 };
+use wgpu::util::StagingBelt;
 
 use crate::bind_groups::BindGroups;
 use crate::play::Player;
@@ -19,6 +20,7 @@ pub struct Context<E: Effect> {
     recording: Recording,
     recordings: u64,
     bind_groups: BindGroups,
+    staging: StagingBelt,
     /// Readbacks go with their commands, and come back here. The lock only makes the context `Sync`.
     finished: (Sender<Readback>, Mutex<Receiver<Readback>>),
     idle: Vec<Readback>,
@@ -53,6 +55,7 @@ impl<E: Effect> Context<E> {
             recording: Recording::default(),
             recordings: 0,
             bind_groups: BindGroups::default(),
+            staging: StagingBelt::new(device.raw().clone(), Recording::MAX_CONSTANT_BYTES as u64),
             finished: (sender, receiver.into()),
             idle: Vec::new(),
             timing,
@@ -81,7 +84,7 @@ impl<E: Effect> Context<E> {
         self.bind_groups.next_recording();
         let groups = recording.steps().iter().filter_map(|step| match step.command {
             Command::Dispatch { pipeline, ref arguments, .. } => Some(self.bind_groups.get(
-                device,
+                &self.device,
                 resources,
                 pipeline,
                 &recording.arguments()[arguments.clone()],
@@ -90,17 +93,13 @@ impl<E: Effect> Context<E> {
             )),
             _ => None,
         });
-        // This is where wgpu finds a texture that is destroyed, or another device's.
-        let groups = self
-            .device
-            .catching("binding a frame's images", || ArrayVec::<_, { Recording::MAX_STEPS }>::from_iter(groups));
-        let groups = groups.inspect_err(|_| self.bind_groups.clear())?;
+        let groups: ArrayVec<_, { Recording::MAX_STEPS }> = groups.collect::<Result<_>>()?;
 
         let reports = recording.steps().iter().any(|step| matches!(step.command, Command::Report(_)));
         let create = || Readback::new(device, resources.plan.report_bytes, self.timing);
         let mut readback = (reports || self.timing != Timing::Off).then(|| self.idle.pop().unwrap_or_else(create));
         Player {
-            device,
+            staging: &mut self.staging,
             encoder,
             resources,
             recording,

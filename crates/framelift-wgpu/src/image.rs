@@ -8,10 +8,9 @@ use wgpu::{TextureFormat, TextureUsages};
 #[derive(Clone, Debug)]
 pub struct Image {
     view: wgpu::TextureView,
-    format: Format,
     mip_level: u32,
     array_layer: u32,
-    rect: Rect,
+    info: ImageInfo,
 }
 
 impl Image {
@@ -42,12 +41,25 @@ impl Image {
             array_layer_count: Some(1),
             ..Default::default()
         });
-        Ok(Self { view, format, mip_level, array_layer, rect: Rect::default() })
+        let size = texture.size().mip_level_size(mip_level, texture.dimension());
+        let mut usage = Usage::empty();
+        usage.set(Usage::SAMPLED, texture.usage().contains(TextureUsages::TEXTURE_BINDING));
+        usage.set(Usage::STORAGE, texture.usage().contains(TextureUsages::STORAGE_BINDING));
+        usage.set(Usage::TRANSFER_DST, texture.usage().contains(TextureUsages::COPY_DST));
+        let handle = BuildHasherDefault::<DefaultHasher>::new().hash_one(texture);
+        let info = ImageInfo {
+            format: Ok(format),
+            size: Size::new(size.width, size.height),
+            rect: Rect::default(),
+            usage,
+            identity: [handle, u64::from(mip_level) << 32 | u64::from(array_layer)],
+        };
+        Ok(Self { view, mip_level, array_layer, info })
     }
 
     /// Part of the same image.
     pub fn rect(&self, rect: Rect) -> Self {
-        Self { rect, ..self.clone() }
+        Self { info: ImageInfo { rect, ..self.info }, ..self.clone() }
     }
 
     /// The view that shaders get.
@@ -99,20 +111,7 @@ impl HostImage for Image {
     type Buffer = crate::Buffer;
 
     fn info(&self) -> ImageInfo {
-        let texture = self.view.texture();
-        let size = texture.size().mip_level_size(self.mip_level, texture.dimension());
-        let mut usage = Usage::empty();
-        usage.set(Usage::SAMPLED, texture.usage().contains(TextureUsages::TEXTURE_BINDING));
-        usage.set(Usage::STORAGE, texture.usage().contains(TextureUsages::STORAGE_BINDING));
-        usage.set(Usage::TRANSFER_DST, texture.usage().contains(TextureUsages::COPY_DST));
-        let handle = BuildHasherDefault::<DefaultHasher>::new().hash_one(texture);
-        ImageInfo {
-            format: Ok(self.format),
-            size: Size::new(size.width, size.height),
-            rect: self.rect,
-            usage,
-            identity: [handle, u64::from(self.mip_level) << 32 | u64::from(self.array_layer)],
-        }
+        self.info
     }
 }
 

@@ -1,14 +1,14 @@
 //! Writes a recording into a command encoder. wgpu places the barriers itself.
 
 use framelift_core::{Command, Groups, Recording, Step, Timing};
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::util::StagingBelt;
 
 use crate::Image;
 use crate::readback::Readback;
 use crate::resources::Resources;
 
 pub struct Player<'a> {
-    pub device: &'a wgpu::Device,
+    pub staging: &'a mut StagingBelt,
     pub encoder: &'a mut wgpu::CommandEncoder,
     pub resources: &'a Resources,
     pub recording: &'a Recording,
@@ -26,11 +26,10 @@ impl Player<'_> {
     pub fn play(mut self, groups: &[wgpu::BindGroup]) {
         self.timestamp(None);
         let contents = self.recording.constants();
-        if !contents.is_empty() {
+        if let Some(size) = wgpu::BufferSize::new(contents.len() as u64) {
             // Not `Queue::write_buffer`, which would land before every recording of the same submission.
-            let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
-            let staged = self.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
-            self.encoder.copy_buffer_to_buffer(&staged, 0, &self.resources.constants, 0, staged.size());
+            self.staging.write_buffer(self.encoder, &self.resources.constants, 0, size).copy_from_slice(contents);
+            self.staging.finish_and_recall_on_submit(self.encoder);
         }
         self.timestamp(None);
         let (timed_apart, mut groups) = (self.timing == Timing::Passes, groups.iter());

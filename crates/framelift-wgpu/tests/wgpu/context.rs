@@ -74,3 +74,10 @@ fn textures_that_no_effect_takes_are_refused_by_name() {
     assert!(refusal(TextureFormat::Rgba8Unorm, 4, 0).contains("4 samples"));
     assert!(refusal(TextureFormat::Rgba8Unorm, 1, 1).contains("mip_level is 1"));
 }
+
+#[test]
+fn a_context_may_be_shared_between_threads() {
+    let upscaler = Host::new().upscaler();
+    let bytes = std::thread::scope(|scope| scope.spawn(|| upscaler.memory().total_bytes).join().unwrap());
+    assert_eq!(bytes, upscaler.memory().total_bytes);
+}
