@@ -1,6 +1,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use ash::vk::{self, Handle};
 use framelift_c::{context::*, device::*, error::*, generate::*, input::*, upscale::*};
@@ -134,6 +135,75 @@ fn all_memory_comes_from_the_hosts_allocator_and_goes_back() {
         assert_eq!((*ledger).live_bytes, 0);
         ok(fl_device_destroy(device));
     }
+}
+
+/// Counts the driver's allocations, and leaves them to the C library.
+#[cfg(unix)]
+mod counting {
+    use super::*;
+
+    pub static ALLOCATIONS: AtomicU32 = AtomicU32::new(0);
+
+    unsafe extern "C" {
+        fn aligned_alloc(alignment: usize, bytes: usize) -> *mut c_void;
+        fn realloc(memory: *mut c_void, bytes: usize) -> *mut c_void;
+        fn free(memory: *mut c_void);
+    }
+    type Scope = vk::SystemAllocationScope;
+
+    pub unsafe extern "system" fn allocate(_: *mut c_void, bytes: usize, alignment: usize, _: Scope) -> *mut c_void {
+        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: Vulkan's alignments are powers of two.
+        unsafe { aligned_alloc(alignment, bytes.next_multiple_of(alignment)) }
+    }
+
+    pub unsafe extern "system" fn resize(
+        _: *mut c_void,
+        memory: *mut c_void,
+        bytes: usize,
+        _: usize,
+        _: Scope,
+    ) -> *mut c_void {
+        // SAFETY: the memory came from `allocate`.
+        unsafe { realloc(memory, bytes) }
+    }
+
+    pub unsafe extern "system" fn release(_: *mut c_void, memory: *mut c_void) {
+        // SAFETY: as above.
+        unsafe { free(memory) }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_hosts_function_loader_and_allocation_callbacks_are_used() {
+    static LOADER: OnceLock<vk::PFN_vkGetDeviceProcAddr> = OnceLock::new();
+    static LOADED: AtomicU32 = AtomicU32::new(0);
+    unsafe extern "system" fn load(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
+        LOADED.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: the arguments are passed on as they came.
+        unsafe { LOADER.wait()(device, name) }
+    }
+    let (host, plain) = open();
+    LOADER.get_or_init(|| host.instance.raw.fp_v1_0().get_device_proc_addr);
+    let callbacks = vk::AllocationCallbacks::default()
+        .pfn_allocation(Some(counting::allocate))
+        .pfn_reallocation(Some(counting::resize))
+        .pfn_free(Some(counting::release));
+    let desc = fl_device_desc { get_device_proc_addr: Some(load), allocation_callbacks: &callbacks, ..plain };
+    let (mut device, mut context) = (null_mut(), null_mut());
+    // SAFETY: every pointer is to a live value of its type.
+    unsafe {
+        ok(fl_device_create(&desc, &mut device));
+        ok(fl_upscaler_create(
+            device,
+            &init!(fl_upscaler_desc { display_size: SIZE, model: FL_UPSCALE_SPATIAL }),
+            &mut context,
+        ));
+        ok(fl_context_destroy(context));
+        ok(fl_device_destroy(device));
+    }
+    assert!(LOADED.load(Ordering::Relaxed) > 0 && counting::ALLOCATIONS.load(Ordering::Relaxed) > 0);
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl Desk {
         }
     }
 
-    fn psnr(&self, result: &str, truth: &str) -> f64 {
+    pub fn psnr(&self, result: &str, truth: &str) -> f64 {
         score::psnr(&self.picture(result), &self.picture(truth))
     }
 }

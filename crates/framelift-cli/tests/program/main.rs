@@ -1,6 +1,8 @@
 //! The program and its file handling, tried as a user would.
 
 mod analyze;
+#[cfg(feature = "wgpu")]
+mod backends;
 mod commands;
 mod denoise;
 mod manifest;
