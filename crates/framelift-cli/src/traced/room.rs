@@ -4,10 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use framelift_core::denoise::Signal;
-use framelift_core::{Format, Size};
+use framelift_core::{Format, Size, Timing};
 use framelift_offline::{Gpu, Pixels, Texture};
 use framelift_scenes::Scene;
-use framelift_scenes::room::{Room, RoomPlanes, RoomRenderer, RoomShot, SUN_DIRECTION, SUN_RADIUS_RAD};
+use framelift_scenes::room::{
+    CachedOptions, CachedRoom, Room, RoomPlanes, RoomRenderer, RoomShot, SUN_DIRECTION, SUN_RADIUS_RAD,
+};
 
 use super::{TracedFrame, TracedPlane, write_plane};
 use crate::files::exr;
@@ -23,6 +25,8 @@ pub struct TracedRoom {
     pub manifest: Manifest,
     /// Traces and composes its shots.
     pub renderer: RoomRenderer,
+    /// Where its paths end, if they end early.
+    cached: Option<CachedRoom>,
     gpu: Gpu,
 }
 
@@ -43,7 +47,13 @@ impl TracedRoom {
             entry.camera_delta = Some(shot.camera_delta());
             entry.dominant_light = Some(LightEntry { direction: SUN_DIRECTION, angular_radius: SUN_RADIUS_RAD });
         }
-        Ok(Self { manifest, renderer: RoomRenderer::new(gpu)?, gpu: gpu.clone() })
+        Ok(Self { manifest, renderer: RoomRenderer::new(gpu)?, cached: None, gpu: gpu.clone() })
+    }
+
+    /// The same room, with paths that end in the radiance cache.
+    pub fn with_cache(self) -> Result<Self> {
+        let options = CachedOptions::new(self.manifest.render_size.into());
+        Ok(Self { cached: Some(CachedRoom::new(&self.gpu, &options, Timing::Off)?), ..self })
     }
 
     /// A frame's shot, of one sample a pixel.
@@ -53,8 +63,20 @@ impl TracedRoom {
 
     /// Traces a frame.
     pub fn frame(&mut self, index: usize) -> Result<TracedFrame<Texture>> {
+        self.trace(index).map(|planes| self.to_frame(index, planes))
+    }
+
+    /// Traces a frame's planes.
+    pub fn trace(&mut self, index: usize) -> Result<RoomPlanes<Texture>> {
         let shot = self.shot(index);
-        let planes: RoomPlanes<_> = self.renderer.render(&shot)?;
+        let Some(cached) = &mut self.cached else { return Ok(self.renderer.render(&shot)?) };
+        let planes = RoomPlanes::new(&self.gpu, shot.size)?;
+        cached.render(&shot, &planes)?;
+        Ok(planes)
+    }
+
+    /// The planes of a frame, as a sequence holds them.
+    pub fn to_frame(&self, index: usize, planes: RoomPlanes<Texture>) -> TracedFrame<Texture> {
         let signals = [
             (Signal::DirectDiffuse, planes.direct_diffuse),
             (Signal::IndirectDiffuse, planes.indirect_diffuse),
@@ -64,7 +86,7 @@ impl TracedRoom {
             (Signal::AmbientOcclusion, planes.ambient_occlusion),
             (Signal::SpecularOcclusion, planes.specular_occlusion),
         ];
-        Ok(TracedFrame {
+        TracedFrame {
             entry: self.manifest.frames[index].clone(),
             depth: planes.depth,
             motion: planes.motion,
@@ -74,7 +96,7 @@ impl TracedRoom {
             emission: Some(planes.emission),
             unshadowed_light: Some(planes.sunlight),
             signals: signals.into_iter().collect(),
-        })
+        }
     }
 
     /// Saves every frame as a sequence in `folder`.

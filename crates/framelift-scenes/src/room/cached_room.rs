@@ -1,6 +1,6 @@
 //! The cached path tracer and its radiance cache, together on an offline GPU.
 
-use framelift_core::radiance::{RadianceBuffers, RadianceCache, RadianceFrame, RadianceTuning};
+use framelift_core::radiance::{RadianceBuffers, RadianceCache, RadianceFrame};
 use framelift_core::{Result, Timing};
 use framelift_offline::{Buffer, Gpu, Runner, Texture};
 
@@ -12,8 +12,6 @@ pub struct CachedRoom {
     pub tracer: Runner<CachedTracer>,
     /// One run a frame.
     pub cache: Runner<RadianceCache>,
-    /// How the cache learns.
-    pub tuning: RadianceTuning,
     buffers: RadianceBuffers<Buffer>,
 }
 
@@ -23,7 +21,6 @@ impl CachedRoom {
         Ok(Self {
             cache: Runner::timed(gpu, &options.cache, timing)?,
             tracer: Runner::timed(gpu, options, timing)?,
-            tuning: RadianceTuning::default(),
             buffers: options.cache.buffer_bytes().map(|bytes| Buffer::new(gpu, bytes)).transpose()?,
         })
     }
@@ -33,7 +30,7 @@ impl CachedRoom {
         let frame = CachedFrame { half: Half::Ask, shot: *shot, planes: planes.clone(), buffers: self.buffers.clone() };
         self.tracer.run(&frame)?;
         let eye = shot.room.eye(shot.time_s);
-        self.cache.run(&RadianceFrame { tuning: self.tuning, ..RadianceFrame::new(self.buffers.clone(), eye) })?;
+        self.cache.run(&RadianceFrame::new(self.buffers.clone(), eye))?;
         self.tracer.run(&CachedFrame { half: Half::Resolve, ..frame })
     }
 }

@@ -1,6 +1,7 @@
 //! Bevy's wgpu is older than the one that the workspace tests, and reads less WGSL.
 
 use bevy::render::renderer::{RenderAdapter, RenderDevice, RenderQueue};
+use framelift::denoise::{DenoiseOptions, Denoiser, Signals};
 use framelift::generate::{GenerateOptions, Generator};
 use framelift::radiance::{RadianceCache, RadianceOptions};
 use framelift::upscale::{UpscaleModel, UpscaleOptions, Upscaler};
@@ -21,6 +22,7 @@ fn every_effect_can_be_created_on_bevys_device() {
             .extend(Context::<Upscaler>::new(&device, &UpscaleOptions { model, ..UpscaleOptions::new(size) }).err());
     }
     refusals.extend(Context::<Generator>::new(&device, &GenerateOptions::new(size, Format::Rgba8Unorm)).err());
+    refusals.extend(Context::<Denoiser>::new(&device, &DenoiseOptions::new(size, Signals::all())).err());
     refusals.extend(Context::<RadianceCache>::new(&device, &RadianceOptions::new(64, 64)).err());
     assert_eq!(refusals, []);
 }

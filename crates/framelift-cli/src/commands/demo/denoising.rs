@@ -1,4 +1,4 @@
-//! The demo's path-traced room: one sample a pixel, denoised, and then upscaled.
+//! The demo's path-traced room: one sample a pixel that ends in the radiance cache, denoised, and then upscaled.
 
 use std::path::Path;
 
@@ -33,22 +33,23 @@ pub(super) fn run(gpu: &Gpu, size: Size, out: &Path, saves_sequence: bool) -> Re
     let display_size = render_size(size, if is_software { 2.0 } else { 1.0 });
     let traced_size = render_size(display_size, 2.0);
     let truth_samples = if is_software { SOFTWARE_TRUTH_SAMPLES } else { MAX_SAMPLES };
-    let mut room = TracedRoom::new(gpu, traced_size, display_size, FRAMES)?;
+    let mut room = TracedRoom::new(gpu, traced_size, display_size, FRAMES)?.with_cache()?;
     let mut chain = Chain::new(gpu, &room.manifest, Signals::all(), true, Timing::Total)?;
     let picture = |texture: &Texture| anyhow::Ok(canvas::image(shown(gpu, texture)?, texture.size()));
 
     let (mut contest, mut upscaled) = (Contest::default(), RgbaImage::default());
     for index in progress_bar("tracing", FRAMES).wrap_iter(0..FRAMES) {
-        let result = chain.run(&room.frame(index)?)?;
+        let planes = room.trace(index)?;
+        let result = chain.run(&room.to_frame(index, planes.clone()))?;
         if index >= FRAMES - SCORED_FRAMES {
             let shot = room.shot(index);
-            let (noisy, truth) = (room.renderer.color(&shot)?, room.renderer.color(&shot.truth(truth_samples))?);
+            let (noisy, truth) = (room.renderer.compose(&planes)?, room.renderer.color(&shot.truth(truth_samples))?);
             contest.add(&picture(&noisy)?, &picture(&chain.color)?, picture(&truth)?);
             upscaled = picture(&result)?;
         }
     }
     let gpu_ms = median(chain.denoiser.finish()?.iter().map(|run| run.gpu.total_ms));
-    contest.print(format!("Denoising, seven signals at {traced_size}"), "one sample a pixel", gpu_ms)?;
+    contest.print(format!("Denoising, seven signals at {traced_size}"), "one sample, ending in the cache", gpu_ms)?;
 
     let enlarged = |picture: &RgbaImage| imageops::resize(picture, size.width, size.height, FilterType::Nearest);
     let ([noisy, denoised, truth], upscaled) = (contest.last.each_ref().map(enlarged), enlarged(&upscaled));
@@ -63,7 +64,8 @@ pub(super) fn run(gpu: &Gpu, size: Size, out: &Path, saves_sequence: bool) -> Re
     say(format_args!("\nWrote {}", path.display()))?;
 
     if saves_sequence {
-        room.manifest.frames.truncate(SEQUENCE_FRAMES);
+        // A new room, since the cache now holds the light of the last frames.
+        let mut room = TracedRoom::new(gpu, traced_size, display_size, SEQUENCE_FRAMES)?;
         say(format_args!("Wrote {}", room.save(&out.join("to-denoise"))?.folder.display()))?;
     }
     Ok(())
