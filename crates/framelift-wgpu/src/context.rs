@@ -112,6 +112,9 @@ impl<E: Effect> Context<E> {
             readback.number = self.recordings;
             readback.send_when_finished(encoder, self.finished.0.clone());
         }
+        // wgpu 29 recalls a belt only after the submission, which is the host's, so each recording uses a new one.
+        #[cfg(not(feature = "wgpu-31"))]
+        std::mem::replace(&mut self.staging, StagingBelt::new(self.device.raw().clone(), 0)).finish();
         self.recordings += 1;
         self.state = state;
         Ok(outcome)

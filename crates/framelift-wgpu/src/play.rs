@@ -29,6 +29,7 @@ impl Player<'_> {
         if let Some(size) = wgpu::BufferSize::new(contents.len() as u64) {
             // Not `Queue::write_buffer`, which would land before every recording of the same submission.
             self.staging.write_buffer(self.encoder, &self.resources.constants, 0, size).copy_from_slice(contents);
+            #[cfg(feature = "wgpu-31")]
             self.staging.finish_and_recall_on_submit(self.encoder);
         }
         self.timestamp(None);
