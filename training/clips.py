@@ -2,7 +2,9 @@
 
 import math
 import random
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -14,8 +16,8 @@ from filters.quads import Frame
 from scenery import DISPLAY_PX, FRAMES, Inventor, Layer, Scene, Theme
 
 TRUTH_SAMPLES = 4  # along each side of a display pixel
-RATIOS = (1.0, 1.5, 1.5, 1.7, 1.7, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 3.0)  # and some in between
-THEME_SHARES = {Theme.ANYTHING: 0.68, Theme.VANISHING: 0.19, Theme.TICKER: 0.08, Theme.GLINTS: 0.05}
+RATIOS = (1.0, 1.5, 1.5, 1.7, 1.7, *[2.0] * 9, 3.0)  # and some in between
+THEME_SHARES = {Theme.ANYTHING: 0.73, Theme.VANISHING: 0.15, Theme.TICKER: 0.08, Theme.GLINTS: 0.04}
 GHOST_FRAMES = 4  # in this many frames without it, nothing may be left of a thing
 
 
@@ -29,6 +31,7 @@ class Clips(NamedTuple):
     curve: Tensor
     frozen: Tensor
     ticker: Tensor
+    length: Tensor  # in frames
 
     def at(self, clip: Tensor, index: Tensor, reset: Tensor) -> tuple[Frame, Tensor]:
         """One frame of each of some clips, and its truth."""
@@ -67,13 +70,16 @@ def shade(scene: Scene, x: Tensor, y: Tensor, guides: bool) -> Tensor:
         layer = plane.layer
         uv, w = project(layer, x, y)
         texel = fetch(layer, uv + (plane.scroll[:, None] * time[:, None])[:, :, None, None])
+        color = texel[:, :3]
+        for facet, shades in zip(texel[:, 4:].split(1, 1), plane.facet_shades.unbind(1), strict=True):
+            color = torch.where(facet > 0.5, color * shades[..., None, None, None], color)
         near = (w * plane.nearness[..., None, None]).unsqueeze(1)
         if k:
             exists = ((uv * 9).sin_().sum(-1) > plane.outline[..., None, None]) & (layer.shown > 0)[..., None, None]
-            hit = exists.unsqueeze(1) & (texel[:, 3:] > 0.5) & (near > depth)
+            hit = exists.unsqueeze(1) & (texel[:, 3:4] > 0.5) & (near > depth)
         else:
-            hit, texel = near >= 0, texel * fetch(scene.shadow, project(scene.shadow, x, y)[0])
-        light, depth = torch.where(hit, texel[:, :3], light), torch.where(hit, near, depth)
+            hit, color = near >= 0, color * fetch(scene.shadow, project(scene.shadow, x, y)[0])
+        light, depth = torch.where(hit, color, light), torch.where(hit, near, depth)
         if guides:
             matrices = layer.to_texture.double()
             px, py, pw = transform((torch.linalg.inv(matrices[:, :-1]) @ matrices[:, 1:]).float(), x, y)
@@ -136,20 +142,30 @@ def render(inventor: Inventor, theme: Theme) -> Clips:
 
     # Automatic exposure differs from the host's, in which the truth is shown.
     kinds = random.choices(display.CURVES, display.CURVE_SHARES, k=batch)
-    curve = torch.cat([inventor.log_uniform(0.45, 2.2), torch.tensor(kinds, device=device)], 1)
+    curve = torch.cat([inventor.log_uniform(0.55, 1.8), torch.tensor(kinds, device=device)], 1)
     truth = supersample(scene, curve)
     stale = {Theme.VANISHING: haunted(scene), Theme.TICKER: replace(scene, scroll_lag=GHOST_FRAMES)}.get(theme)
     truth = torch.cat([truth, supersample(stale, curve) if stale else truth], 2)
     padded = F.pad(planes.clamp(max=6e4).half(), (0, DISPLAY_PX - render_px) * 2)
     scales = torch.full((batch, 2), scale, device=device)
-    return Clips(
-        padded, truth, jitter, scales, curve, scene.frozen, torch.full_like(scene.frozen, theme == Theme.TICKER)
-    )
+    ticker, length = torch.full_like(scene.frozen, theme == Theme.TICKER), torch.full((batch,), FRAMES, device=device)
+    return Clips(padded, truth, jitter, scales, curve, scene.frozen, ticker, length)
 
 
-def record(count: int, device: str, batch: int = 4, pictures: int = 108) -> Clips:
-    """`count` clips, rounded down to whole batches."""
+def record(count: int, device: str, batch: int = 4, pictures: int = 108) -> Iterator[Clips]:
+    """`count` clips, a multiple of `batch`."""
     inventor = Inventor(device, batch, pictures)
-    themes = random.choices(list(THEME_SHARES), list(THEME_SHARES.values()), k=count // batch)
-    parts = [render(inventor, theme) for theme in themes]
-    return Clips(*(torch.cat(field) for field in zip(*parts, strict=True)))
+    for theme in random.choices(list(THEME_SHARES), list(THEME_SHARES.values()), k=count // batch):
+        yield render(inventor, theme)
+
+
+def collect(parts: Iterable[Clips], count: int) -> Clips:
+    """Joins `count` clips in all, without holding any twice."""
+    parts = iter(parts)
+    first = next(parts)
+    whole, filled = Clips(*(field.new_empty(count, *field.shape[1:]) for field in first)), 0
+    for part in chain([first], parts):
+        for field, values in zip(whole, part, strict=True):
+            field[filled : filled + len(values)] = values
+        filled += len(part.length)
+    return whole

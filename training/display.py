@@ -10,7 +10,7 @@ CURVES = (
     (1.0, 0.12, 0.97, 0.55, 0.3),  # filmic, with a toe and a firm shoulder
     (0.6, 0.7, 0.6, 1.0, 0.8),  # gently filmic
 )
-CURVE_SHARES = (0.55, 0.15, 0.15, 0.15)
+CURVE_SHARES = (0.7, 0.1, 0.1, 0.1)
 
 
 def tone_map(light: Tensor, curve: Tensor) -> Tensor:

@@ -1,73 +1,60 @@
 #!/usr/bin/env python3
-"""Upscales a sequence in PyTorch, and checks that the shaders did the same: replay.py WEIGHTS SEQUENCE RESULTS"""
+"""Upscales a sequence in PyTorch, and checks that the shaders did the same: replay.py MODEL SEQUENCE RESULTS..."""
 
 import argparse
-import json
 import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-import OpenEXR
 import torch
-from PIL import Image
 from torch import Tensor
 
 from display import to_srgb
 from filters.quads import Frame, State
 from model import Upscaler
+from models import NAMES, create
+from sequence import Sequence, read_exr
 
-LEAST_LIKENESS_DB = 50  # the two round history differently, by a step here and there
-
-
-def read_exr(path: Path, channels: str) -> Tensor:
-    """The channels named by single letters, as a batch of one."""
-    with OpenEXR.File(str(path), separate_channels=True) as file:
-        return torch.from_numpy(np.stack([file.channels()[name].pixels for name in channels])).float()[None]
-
-
-def read_frames(folder: Path) -> Iterator[Frame]:
-    """The frames of a sequence whose depth is inverted, at exposure 1."""
-    description = json.loads((folder / "sequence.json").read_text())
-    scale = torch.tensor([description["render_size"]]) / torch.tensor(description["display_size"])
-    last_reset = 0
-    for index, frame in enumerate(description["frames"]):
-        last_reset = index if frame["reset"] else last_reset
-        kinds = (("color", "RGB"), ("depth", "Z"), ("motion", "RG"))
-        color, depth, motion = (read_exr(folder / f"{kind}/{index:04}.exr", channels) for kind, channels in kinds)
-        mask = folder / f"reactive/{index:04}.png"
-        reactive = (
-            torch.tensor(np.array(Image.open(mask).convert("L")))[None, None] / 255 if mask.exists() else 0 * depth
-        )
-        jitter, reset, turn = (torch.tensor([value]) for value in (frame["jitter"], frame["reset"], index - last_reset))
-        yield Frame(color, depth, motion, reactive, jitter, scale, reset, turn)
+LEAST_LIKENESS_DB = 45  # the two round history and activations differently, by a step here and there
+MOST_PSNR_GAP_DB = 0.075  # so that any two paths agree within twice this
 
 
 @torch.no_grad()
-def upscale(model: Upscaler, frames: Iterator[Frame]) -> Iterator[Tensor]:
+def upscale(model: Upscaler, sequence: Sequence) -> Iterator[Tensor]:
     """Each frame's picture, as light."""
-    state = None
-    for frame in frames:
-        width, height = (round(frame.color.shape[3 - k] / float(frame.scale[0, k])) for k in range(2))
-        light, state = model(frame, state or State.empty(1, height, width, frame.color.device))
+    device, (width, height) = next(model.parameters()).device, sequence.display_size
+    state, weights = State.empty(1, model.memory_channels, height, width, device), model.weights()
+    for index in range(len(sequence.entries)):
+        light, state = model(Frame(*(field.to(device) for field in sequence.frame(index))), state, weights)
         yield light
+
+
+def psnr(a: Tensor, b: Tensor) -> Tensor:
+    """For each frame."""
+    return -10 * ((a - b).square().mean((1, 2, 3)) + 1e-12).log10()
 
 
 def main() -> None:
     """Prints how alike the two are, and fails if they differ."""
     parser = argparse.ArgumentParser(description="Checks the library's results against the same model in PyTorch.")
-    parser.add_argument("weights", type=Path)
-    parser.add_argument("sequence", type=Path, help="of even display size")
-    parser.add_argument("results", type=Path, help="from `framelift upscale SEQUENCE --exposure 1`")
+    parser.add_argument("model", choices=NAMES)
+    parser.add_argument("sequence", type=Path, help="of even display size, with its truth")
+    parser.add_argument("results", type=Path, nargs="+", help="from `framelift upscale SEQUENCE --exposure 1`")
+    parser.add_argument("--weights", type=Path, help="the default is the shipped file")
     args = parser.parse_args()
-    errors = []
-    for index, light in enumerate(upscale(Upscaler.load(args.weights), read_frames(args.sequence))):
-        ours, theirs = (to_srgb(x / (1 + x)) for x in (light, read_exr(args.results / f"{index:04}.exr", "RGB")))
-        errors.append(float((ours - theirs).square().mean()))
-    likeness_db = -10 * math.log10(max(*errors, 1e-12))
-    print(f"{len(errors)} frames; the least alike is {likeness_db:.1f} dB")
-    sys.exit(likeness_db < LEAST_LIKENESS_DB)
+    model, sequence = create(args.model), Sequence(args.sequence)
+    model.load(args.weights or model.shipped())
+    ours = torch.cat([to_srgb(light / (1 + light)) for light in upscale(model, sequence)])
+    truth = torch.cat([sequence.truth(index) for index in range(len(ours))]) / 255
+    failed = False
+    for folder in args.results:
+        light = torch.cat([read_exr(folder / f"{index:04}.exr", "RGB") for index in range(len(ours))])
+        theirs = to_srgb(light / (1 + light))
+        likeness_db, gap_db = float(psnr(ours, theirs).min()), float((psnr(theirs, truth) - psnr(ours, truth)).mean())
+        print(f"{folder}: the least alike of {len(ours)} frames is {likeness_db:.1f} dB; PSNR {gap_db:+.3f} dB")
+        failed |= likeness_db < LEAST_LIKENESS_DB or not math.fabs(gap_db) < MOST_PSNR_GAP_DB
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

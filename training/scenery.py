@@ -42,6 +42,7 @@ class Plane:
     layer: Layer
     nearness: Tensor
     outline: Tensor  # a threshold on slow waves over the plane: how much of it exists
+    facet_shades: Tensor  # of the two masks after colour and alpha: faces that meet at edges sharper than any texture
     scroll: Tensor  # texture motion that the vectors leave out
 
 
@@ -69,7 +70,7 @@ class Inventor:
         self.colors, self.cut_outs = bank(textures.COLORS, pictures), bank(textures.CUT_OUTS, pictures // 2)
         self.shadows, self.particles = bank(textures.SHADOWS, pictures // 8), bank(textures.PARTICLES, pictures // 4)
         self.decals, self.signs = bank(textures.DECALS, pictures // 3), bank((textures.sign,), pictures // 8)
-        self.sparkles = bank((textures.sparkles,), pictures // 8)
+        self.sparkles, self.facets = bank((textures.sparkles,), pictures // 8), bank(textures.FACETS, pictures // 3)
         self.time = torch.arange(-1, FRAMES, device=device) - FRAMES / 2
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
@@ -120,8 +121,8 @@ class Inventor:
     def surface(self, color: Tensor, exposure: Tensor) -> Tensor:
         """A picture as scene light."""
         color = torch.where(self.chance(0.5, 1, 1, 1) > 0, color, color.roll(1, 1).flip(-1))
-        color = torch.lerp(color.mean((2, 3), keepdim=True), color, self.uniform(0.05, 1.4, 1, 1, 1).clamp(max=1.1))
-        tint = self.log_uniform(0.3, 3, 3, 1, 1) ** self.uniform(0, 1, 1, 1, 1)
+        color = torch.lerp(color.mean((2, 3), keepdim=True), color, self.uniform(-0.2, 1.4, 1, 1, 1).clamp(0.02, 1.1))
+        tint = self.log_uniform(0.3, 3, 3, 1, 1) ** self.uniform(0, 1, 1, 1, 1).square()
         glow = 1 + self.log_uniform(3, 100, 1, 1, 1) * self.chance(0.04, 1, 1, 1)
         return color.clamp(min=0) ** 2.2 * tint * self.log_uniform(0.35, 2.8, 1, 1, 1) * glow * exposure
 
@@ -169,13 +170,18 @@ class Inventor:
                 )
             layer = Layer(
                 self.place(path, self.log_uniform(0.6, 2.2) if is_ticker else self.log_uniform(0.5, 4.5), tilt),
-                torch.cat([color, self.pick(self.cut_outs)], 1),
+                torch.cat([color, self.pick(self.cut_outs), self.pick(self.facets), self.pick(self.facets)], 1),
                 self.blinking(self.chance(0.01 + 0.25 * vanishing if k else 0) * alive),
                 scrolls * masks * self.chance(0.4 - 0.3 * ticker) * self.uniform(0.2, 0.9),
             )
             outline = self.uniform(-1.2, 1) + crowd + 9 * self.chance(0.25)
             scroll = scrolls * self.log_uniform(1, 7) * self.uniform(-1, 1, 2) * TEXEL
-            planes.append(Plane(layer, nearness * (1 if k else self.chance(0.85)), outline, scroll))  # 0 is the sky
+            facets = self.chance(0.5 * (1 - is_ticker), 1, 1) * self.chance(0.7, 2, 1)
+            shades = (
+                self.log_uniform(0.1, 4, 2, 1) * self.log_uniform(0.4, 2.5, 2, 3) ** self.chance(0.3, 2, 1)
+            ) ** facets
+            sky = 0 if k else self.chance(0.15)
+            planes.append(Plane(layer, nearness * (1 - sky), outline, shades, scroll))
             if k == 0:
                 drift = self.path(0.2, 8) * self.chance(0.5, 1, 1) * alive[..., None]
                 light = 1 - self.pick(self.shadows) * self.uniform(0.3, 0.8, 1, 1, 1) * self.chance(0.3, 1, 1, 1)

@@ -130,6 +130,30 @@ def wires(rng: Generator) -> np.ndarray:
     return mask
 
 
+def polygons(rng: Generator) -> np.ndarray:
+    """A mask of straight-edged shapes, from panels to slivers."""
+    mask, size = blank(), rng.uniform(5, 50)
+    for _ in range(int(rng.uniform(0.2, 0.8) * SIZE**2 / (6 * size**2)) + 4):
+        turn = rng.choice([0, rng.uniform(0, np.pi)]) + rng.normal(0, 0.05)
+        axes = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+        box = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) + rng.normal(0, rng.choice([0.02, 0.4]), (4, 2))
+        corners = rng.uniform(0, SIZE, 2) + box * size * np.exp(rng.normal([0.3, -0.8], 0.8)) @ axes
+        cv2.fillPoly(mask, [(16 * corners).astype(np.int32)], int(rng.choice([255, 255, 255, 0])), cv2.LINE_AA, 4)
+    return cv2.GaussianBlur(mask, (3, 3), 0.6)
+
+
+def rails(rng: Generator) -> np.ndarray:
+    """A mask of long lines, straight or sagging, most of them thin; a ramp, as for a fence."""
+    position = np.arange(SIZE)
+    sag = rng.choice([0, 0, rng.uniform(0, 4e-4)]) * (position - SIZE / 2) ** 2
+    rows = np.cumsum(rng.uniform(0.7, 1.3, 128) * np.exp(rng.uniform(np.log(5), np.log(70))))
+    half_widths = np.exp(rng.normal(rng.uniform(-0.4, 0.8), 0.3, 128))
+    y = position[:, None] + sag
+    after = np.searchsorted(rows, y).clip(1, 127)
+    inside = np.maximum(*(half_widths[k] - abs(y - rows[k]) for k in (after - 1, after)))
+    return 128 + 40 * (inside if rng.random() < 0.5 else inside.T)
+
+
 def specks(rng: Generator) -> np.ndarray:
     """A soft mask of dots or streaks."""
     mask, length, angle = blank(), rng.choice([1, 1, 2, 8]), rng.uniform(0, 180)
@@ -163,7 +187,8 @@ def sparkles(rng: Generator) -> np.ndarray:
 
 COLORS = (rock, rock, grass, clouds, clouds, dead_leaves, tiles, tiles, sign)
 DECALS = (lettering, lettering, wires, wires, fence, bulbs, bulbs, ragged)
-CUT_OUTS = (solid, solid, foliage, foliage, ragged, fence, fence, wires)
+CUT_OUTS = (solid, polygons, polygons, foliage, foliage, foliage, ragged, fence, fence, wires, rails, rails)
+FACETS = (polygons, polygons, polygons, rails, fence, lettering)
 SHADOWS = (foliage, ragged, wires)
 PARTICLES = (specks, specks, specks, smoke)
 

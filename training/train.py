@@ -1,188 +1,121 @@
 #!/usr/bin/env python3
-"""Trains the temporal upscaler on clips that it renders itself: train.py -o WEIGHTS"""
+"""Makes the data, and trains, quantises and exports upscalers: train.py MODEL... -o FOLDER"""
 
 import argparse
+import os
 import random
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import torch
 import torch._inductor.config
-from torch import Tensor
+import torch.distributed as peers
 
 import clips as studio
-import display
-from clips import Clips
-from filters.quads import State
-from model import Upscaler
-from scenery import DISPLAY_PX, FRAMES
+from models import NAMES, create
+from sequence import captured
+from trainer import RECIPES, Recipe, Trainer
 
-UNROLL = 8
-PLAYLIST_STEPS = 6000
-UNSEEN_GHOST = 0.015  # a ghost fainter than this costs nothing more
-UNSEEN_SMEAR = 0.1  # the blur of upscaling one frame alone looks like this much of a ghost
-STEPS_BETWEEN_SAVES = 1000
-FROZEN_LOOPS = 3  # so that the model meets history far older than a clip
+SECONDS_BETWEEN_SAVES = 30
+CLIPS_AT_ONCE = 4
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How to train."""
-
-    batch: int = 32
-    rate: float = 0.02
-    flicker_weight: float = 0.5
-    pulse_weight: float = 0.05
-    ghost_weight: float = 3.0
-    smear_weight: float = 0.1
+def overrides(args: argparse.Namespace) -> dict[str, Any]:
+    """What the command line changes in each model's recipe."""
+    return {name: value for name in ("batch", "rate") if (value := getattr(args, name)) is not None}
 
 
-def frame_loss(light: Tensor, truths: Tensor, curve: Tensor, last: Tensor, reset: Tensor) -> tuple[Tensor, Tensor]:
-    """Each clip's RMS error, flicker and pulsing, and its ghost in two measures; and what the next frame's call takes as `last`.
-
-    Pulsing is change in highlights where the truth is steady: a tone curve hides it, but bloom does not.
-    The ghost is the share of a vanished thing, or of a sign's earlier place, that is still in the picture.
-    """
-    truth, haunted = truths.split(3, 1)
-    error = display.to_srgb(display.tone_map(light, curve)) - truth
-    now = torch.cat([error, (1 + light / 4).log2(), truth], 1)
-    flicker, glow, change = ((now - last) * ~reset.view(-1, 1, 1, 1)).split(3, 1)
-    pulse, thing = glow * (change.abs() < 0.002), haunted - truth
-    pairs = ((error, error), (flicker, flicker), (pulse, pulse), (error, thing), (thing, thing))
-    *squares, left, whole = ((a * b).mean((1, 2, 3)) for a, b in pairs)
-    ghosts = ((left / (whole + 1e-4) - unseen).relu() for unseen in (UNSEEN_GHOST, UNSEEN_SMEAR))
-    return torch.stack([*((square + 1e-5).sqrt() for square in squares), *ghosts], 1), now
-
-
-def orthogonalize(matrix: Tensor) -> Tensor:
-    """The Newton-Schulz iteration of Jordan et al., "Muon", 2024."""
-    x = matrix / (matrix.norm() + 1e-12)
-    for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x
+def parse_arguments() -> argparse.Namespace:
+    """The command line."""
+    parser = argparse.ArgumentParser(description="Trains upscalers. Start it with torchrun to use many GPUs.")
+    parser.add_argument("models", nargs="+", choices=NAMES, help="they train side by side, on the same clips")
+    parser.add_argument("-o", "--out", type=Path, required=True, help="a folder; checkpoints in it are resumed")
+    parser.add_argument("--from-scratch", action="store_true", help="with no checkpoint, ignore the shipped weights")
+    parser.add_argument("--seconds", type=float, default=300)
+    parser.add_argument("--clips", type=int, default=2048, help="procedural clips for each GPU; 16 MB each")
+    parser.add_argument("--sequences", type=Path, nargs="+", default=[], help="captured sequences, with their truth")
+    parser.add_argument("--captured-clips", type=int, default=1024, help="how many clips each GPU cuts from them")
+    parser.add_argument("--batch", type=int, help="clips at once on each GPU")
+    parser.add_argument("--rate", type=float, help="the highest learning rate")
+    parser.add_argument("--seed", type=int, default=time.time_ns(), help="by default, each run has new clips")
+    args = parser.parse_args()
+    args.clips -= args.clips % CLIPS_AT_ONCE
+    args.captured_clips *= bool(args.sequences)
+    if min(args.clips, args.captured_clips) < 0 or args.clips + args.captured_clips == 0:
+        parser.error(f"there is nothing to train on; give --sequences, or at least {CLIPS_AT_ONCE} --clips")
+    if not (args.seconds > 0 and all(value > 0 for value in overrides(args).values())):
+        parser.error("--seconds, --batch and --rate must be above 0")
+    return args
 
 
-def playlist(frozen: list[bool], batch: int) -> Tensor:
-    """For each step and batch slot: the clip, its first frame, and whether that frame is a reset."""
-    slots = []
-    for _ in range(batch):
-        steps: list[tuple[int, int, bool]] = []
-        while len(steps) < PLAYLIST_STEPS:
-            clip = random.randrange(len(frozen))
-            firsts = list(range(0, FRAMES, UNROLL)) * (random.randint(1, FROZEN_LOOPS) if frozen[clip] else 1)
-            start = random.choice((0, 0, 0, 1))  # slots fall out of step, so that each batch mixes ages
-            steps += [(clip, first, k == 0) for k, first in enumerate(firsts[start:])]
-        slots.append(steps[:PLAYLIST_STEPS])
-    return torch.tensor(slots).permute(1, 2, 0)
+def capture(trainers: list[Trainer]) -> None:
+    """Makes steps fast on an NVIDIA GPU."""
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.benchmark = True
+    torch._inductor.config.unroll_reductions_threshold = 25
+    for trainer in trainers:
+        trainer.capture()
 
 
-class Trainer:
-    """One model. Each batch slot plays clips, UNROLL frames a step, and keeps its state in between."""
-
-    def __init__(self, model: Upscaler, clips: Clips, recipe: Recipe) -> None:
-        device = clips.truth.device
-        self.model, self.clips, self.recipe = model.to(device), clips, recipe
-        self.playlist = playlist(clips.frozen.tolist(), recipe.batch).to(device)
-        self.steps = torch.zeros(1, dtype=torch.long, device=device)
-        self.rate, self.mean_losses = torch.zeros((), device=device), torch.zeros(5, device=device)
-        usual = torch.tensor([1, recipe.flicker_weight, recipe.pulse_weight, recipe.ghost_weight, 0], device=device)
-        # Smearing a sign would lessen its flicker.
-        self.weights = torch.where(
-            clips.ticker[:, None], torch.tensor([1, 0, 0, 0, recipe.smear_weight], device=device), usual
-        )
-        self.state = State.empty(recipe.batch, DISPLAY_PX, DISPLAY_PX, device)
-        self.last = self.state.history.repeat(1, 3, 1, 1)
-        self.momenta = [torch.zeros_like(layer) for layer in model.layers]
-        self.frame_loss: Callable[..., tuple[Tensor, Tensor]] = frame_loss
-
-    def step(self) -> None:
-        """One update, with no work on the host, so that a CUDA graph can hold it."""
-        clip, first, fresh = self.playlist[self.steps % PLAYLIST_STEPS][0]
-        # Inputs that always want gradients spare a second compilation for the first frame.
-        history, memory, last = (x.detach().requires_grad_() for x in (*self.state[:2], self.last))
-        state, losses, curve = (
-            self.state._replace(history=history, memory=memory),
-            0 * self.weights[clip],
-            self.clips.curve[clip],
-        )
-        for k in range(UNROLL):
-            frame, truth = self.clips.at(clip, first + k, fresh > k)
-            light, state = self.model(frame, state)
-            loss, last = self.frame_loss(light, truth, curve, last, frame.reset)
-            losses = losses + loss / UNROLL
-        layers = list(self.model.layers)
-        gradients = torch.autograd.grad((losses * self.weights[clip]).sum(1).mean(), layers)
-        with torch.no_grad():
-            # A rare clip's gradient is huge or not finite; it must not set the direction for dozens of steps.
-            gradients = tuple(gradient.nan_to_num(0, 0, 0) for gradient in gradients)
-            shrink = (0.05 / torch.stack([gradient.norm() for gradient in gradients]).norm()).clamp(max=1)
-            for layer, gradient, momentum in zip(layers, gradients, self.momenta, strict=True):
-                momentum.lerp_(shrink * gradient, 0.08)
-                layer.sub_(self.rate * (orthogonalize((shrink * gradient).lerp(momentum, 0.92)) + 0.02 * layer))
-            for kept, new in zip((*self.state, self.last), (*state, last), strict=True):
-                kept.copy_(new)
-            self.mean_losses.lerp_(losses.mean(0), 0.002)
-            self.steps += 1
-
-    def as_graph(self) -> Callable[[], None]:
-        """`step` with fused kernels, as one CUDA graph on the current stream."""
-        graph, plain = torch.cuda.CUDAGraph(), self.model.stages
-        self.model.stages = tuple(torch.compile(stage, dynamic=False) for stage in plain)
-        self.frame_loss = torch.compile(frame_loss, dynamic=False)
-        self.step()
-        self.step()
-        with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
-            self.step()
-        self.model.stages = plain
-        return graph.replay
-
-    def set_progress(self, progress: float) -> None:
-        """Sets the learning rate: a short rise, then a straight fall to zero."""
-        self.rate.fill_(self.recipe.rate * min(0.05 + progress / 0.02, 1 - progress))
-
-
-def train(trainer: Trainer, seconds: float, out: Path) -> None:
+def train(trainers: list[Trainer], seconds: float, out: Path | None) -> None:
     """Trains for a time, and keeps `out` up to date, so that a run that is cut short is not lost."""
-    step = trainer.step
-    if trainer.steps.is_cuda:
-        torch.backends.cuda.matmul.allow_tf32 = True
-        torch._inductor.config.unroll_reductions_threshold = 17
-        torch.cuda.synchronize()
-        torch.cuda.set_stream(torch.cuda.Stream())  # a graph cannot be captured on the default stream
-        step = trainer.as_graph()
-    start = time.monotonic()
-    while (progress := (time.monotonic() - start) / seconds) < 1:
-        trainer.set_progress(progress)
-        step()
-        if trainer.steps.item() % STEPS_BETWEEN_SAVES == 0:
-            trainer.model.save(out)
-    trainer.model.save(out)
+    device, start, saved, progress = trainers[0].steps.device, time.monotonic(), 0.0, 0.0
+    while progress < 1:
+        for trainer in trainers:
+            trainer.step(progress)
+        if device.type == "cuda":
+            torch.cuda.synchronize()
+        clock = torch.tensor(time.monotonic() - start)
+        if peers.is_initialized():
+            # All follow one clock, or their learning rates and their weights would drift apart.
+            clock = clock.to(device)
+            peers.broadcast(clock, 0)
+        progress = float(clock) / seconds
+        if out and (progress >= 1 or float(clock) > saved + SECONDS_BETWEEN_SAVES):
+            saved = float(clock)
+            for trainer in trainers:
+                trainer.save(out)
 
 
 def main() -> None:
-    """Writes the weights."""
-    parser = argparse.ArgumentParser(description="Trains the temporal upscaler on procedural clips.")
-    parser.add_argument("-o", "--out", type=Path, required=True, help="a safetensors file")
-    parser.add_argument("--resume", type=Path, help="weights to go on from")
-    parser.add_argument("--seconds", type=float, default=300)
-    parser.add_argument("--clips", type=int, default=1280, help="each takes 32 MB of the GPU's memory at the peak")
-    parser.add_argument("--batch", type=int, default=Recipe.batch)
-    parser.add_argument("--rate", type=float, default=Recipe.rate)
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    if not args.out.parent.is_dir():
-        parser.error(f"there is no folder {args.out.parent}")
-    random.seed(args.seed)
-    torch.manual_seed(args.seed)
-    model = Upscaler.load(args.resume) if args.resume else Upscaler()
-    clips = studio.record(args.clips, "cuda" if torch.cuda.is_available() else "cpu")
-    trainer = Trainer(model, clips, Recipe(args.batch, args.rate))
-    train(trainer, args.seconds, args.out)
-    error, flicker, pulse, *_ = trainer.mean_losses.tolist()
-    print(f"{trainer.steps.item()} steps: error {error:.5f}, flicker {flicker:.5f}, pulse {pulse:.5f}")
+    """Writes `MODEL.safetensors` and `MODEL.checkpoint` for each model."""
+    args, device = parse_arguments(), "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cuda":
+        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", "0")))
+    if peers.is_torchelastic_launched():
+        peers.init_process_group()
+    rank = peers.get_rank() if peers.is_initialized() else 0
+    random.seed(f"{args.seed} {rank}")
+    torch.manual_seed(random.getrandbits(63))
+    try:
+        args.out.mkdir(parents=True, exist_ok=True)
+        sources = [captured(args.sequences, args.captured_clips, device)]
+        sources += [studio.record(args.clips, device, CLIPS_AT_ONCE)] if args.clips else []
+        clips = studio.collect(chain(*sources), args.clips + args.captured_clips)
+    except (OSError, ValueError) as refusal:
+        raise SystemExit(f"train.py: {refusal}") from refusal
+
+    recipes = {name: replace(RECIPES.get(name, Recipe()), **overrides(args)) for name in args.models}
+    trainers = [Trainer(create(name), clips, recipe) for name, recipe in recipes.items()]
+    for trainer in trainers:
+        if (checkpoint := args.out / f"{trainer.model.name}.checkpoint").exists():
+            trainer.resume(checkpoint)
+        elif not args.from_scratch:
+            trainer.model.load(trainer.model.shipped())
+        for matrix in trainer.matrices if peers.is_initialized() else []:
+            peers.broadcast(matrix.data, 0)
+    if device == "cuda":
+        capture(trainers)
+    train(trainers, args.seconds, args.out if rank == 0 else None)
+    for trainer in trainers:
+        error, flicker, pulse, *_ = trainer.mean_losses.tolist()
+        steps, size = trainer.earlier_steps + int(trainer.steps), sum(float(m.data.norm()) for m in trainer.matrices)
+        losses = f"error {error:.5f}, flicker {flicker:.5f}, pulse {pulse:.5f}"
+        print(f"{trainer.model.name} on process {rank}: {steps} steps; {losses}; weights sum to {size:.6f}")
+    if peers.is_initialized():
+        peers.destroy_process_group()
 
 
 if __name__ == "__main__":

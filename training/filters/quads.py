@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-MEMORY = 4  # recurrent channels: one for each pixel
 MAX_LIGHT = 2.5e5
 CODE_STEPS = 1023
 GUIDE_PERIODS = (8, 64)  # of depth in stops, and of motion in pixels
@@ -28,14 +27,14 @@ class State(NamedTuple):
     """What one frame leaves for the next."""
 
     history: Tensor
-    memory: Tensor
+    memory: Tensor  # recurrent channels, in fours for the four pixels
     drift: Tensor  # the running evidence of motion that the vectors leave out
     guide: Tensor
 
     @staticmethod
-    def empty(batch: int, height: int, width: int, device: torch.device) -> "State":
+    def empty(batch: int, memory: int, height: int, width: int, device: torch.device) -> "State":
         """The state before the first frame, for an even display size."""
-        shapes = [(3, height, width)] + [(channels, height // 2, width // 2) for channels in (MEMORY, 2, 2)]
+        shapes = [(3, height, width)] + [(channels, height // 2, width // 2) for channels in (memory, 2, 2)]
         return State(*(torch.zeros(batch, *shape, device=device) for shape in shapes))
 
 
@@ -59,6 +58,15 @@ def grid_steps(side: int, device: torch.device) -> Tensor:
     """The (x, y) of each cell of a square about its centre, as [1, 2, side * side, 1, 1]."""
     index = torch.arange(side * side, device=device)
     return (torch.stack([index % side, index // side]) - (side - 1) / 2).view(1, 2, -1, 1, 1)
+
+
+def ring_steps(device: torch.device) -> Tensor:
+    """The (x, y) of the 16 cells around a 3x3, in rows."""
+    index = torch.arange(16, device=device)
+    beside = (index >= 5) & (index < 11)
+    x = torch.where(beside, (index - 5) % 2 * 4, index % 11) - 2
+    y = torch.where(beside, (index - 5) // 2 - 1, index // 11 * 4 - 2)
+    return torch.stack([x, y]).view(1, 2, -1, 1, 1).float()
 
 
 def places(height: int, width: int, device: torch.device) -> Tensor:

@@ -1,4 +1,4 @@
-"""Mixes history and samples as the network asks: the twin of `spatial.wgsl`, `blend.wgsl` and `store.wgsl`."""
+"""Mixes history and samples as the network asks: the twin of `spatial.wgsl`, `blend.wgsl`, `store.wgsl` and `learned/`."""
 
 import math
 
@@ -20,8 +20,8 @@ from filters.quads import (
     tone_of,
 )
 
-CONTROLS = 21
 NARROWEST = 1.6  # such a bell still reaches the nearest sample
+OVERSHOOT, LEAST_SHARE = 0.25, 0.25
 UNSEEN_TONE = 0.9  # history may be no brighter than this, or than the samples around it
 
 
@@ -35,11 +35,31 @@ def sigmoid(x: Tensor) -> Tensor:
     return (x * math.log(2)).sigmoid()
 
 
-def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame) -> tuple[Tensor, State]:
+def refine(tone: Tensor, where: Footprint, found: Candidates, controls: Tensor, ring: Tensor | None) -> Tensor:
+    """Brightens or darkens each pixel, and adds a free filter over the samples around the centre one."""
+    gain, taps = controls[:, None, :4], controls[:, None, 4:]
+    change = 2 * found.contrast.unsqueeze(2) * gain * tone * (1 - tone)
+    if taps.shape[2]:
+        others = [where.tones[:, :, :4], where.tones[:, :, 5:], *([] if ring is None else [ring / (1 + ring)])]
+        differences = (torch.cat(others, 2) - where.tones[:, :, 4:5]).unsqueeze(3)
+        change = change + 0.125 * (taps.unflatten(2, (-1, 4)) * differences).sum(2)
+    darkest, brightest = where.tones.amin(2, True), where.tones.amax(2, True)
+    low, high = torch.minimum(tone, darkest), torch.maximum(tone, brightest)
+    room = OVERSHOOT * (high - low)
+    least, most = (
+        torch.maximum(low - room, LEAST_SHARE * low),
+        torch.minimum(high + room, brightest.clamp(min=UNSEEN_TONE)),
+    )
+    return (tone + change * (1 - found.calm.unsqueeze(2))).clamp(least, most)
+
+
+def resolve(
+    where: Footprint, found: Candidates, controls: Tensor, ring: Tensor | None, frame: Frame
+) -> tuple[Tensor, State]:
     """Mixes the candidates as the network asks. Returns the picture as exposed light, and the next state."""
     renew, accept, correct, remember = controls[:, :16].unflatten(1, (4, 4)).split(1, 1)
     clip, narrow, stretch, crisp = sigmoid(controls[:, 16:20]).unsqueeze(2).split(1, 1)
-    sharpen, calm = controls[:, 20:, None], found.calm.unsqueeze(2)
+    sharpen, calm = controls[:, None, 20:24], found.calm.unsqueeze(2)
     tones = where.tones.unsqueeze(3)
     low, high = where.tones.amin(2, True), where.tones.amax(2, True)
     steps = grid_steps(3, controls.device).unsqueeze(3)
@@ -59,17 +79,24 @@ def resolve(where: Footprint, found: Candidates, controls: Tensor, frame: Frame)
     distance_px = ((where.to_pixel - nearest_step) / frame.scale[..., None, None, None]).square().sum(1, keepdim=True)
 
     code = found.center + (1 + sharpen.clamp(-1, 1)) * found.lobes
+    if where.other and found.other is not None:
+        code = torch.lerp(code, found.other, sigmoid(controls[:, None, -16:-12] - 3) * where.other.present)
+        clip = sigmoid(controls[:, None, 16:17] + controls[:, None, -12:-8])
+        controls = controls[:, :-16]
     code = code + softsign(correct) * found.residual
     code = torch.lerp(code, code.clamp(where.codes.amin(2, True), where.codes.amax(2, True)), clip)
     tone = torch.minimum(tone_of(code.clamp(0, 1)), high.clamp(min=UNSEEN_TONE))
     tone = torch.lerp(tone, spatial, torch.maximum(sigmoid(renew), torch.maximum(1 - where.pixel_valid, calm)))
     tone = torch.lerp(tone, nearest, sigmoid(accept - 3.6 * distance_px) * (1 - calm))
+    if controls.shape[1] > 24:
+        remember = torch.cat([remember, controls[:, None, 24:28]], 1)
+        tone = refine(tone, where, found, controls[:, 28:], ring)
     # The offset keeps the root's slope finite, and is far below one step of history.
     root = ((tone + 1e-8) / (1 - tone).clamp(min=1 / MAX_LIGHT)).sqrt()
     root = F.pixel_shuffle(mirror(root, where.mirrored).flatten(1, 2), 2)
     place = places(root.shape[2], root.shape[3], root.device).long()
     phase = 3242174889 * place[:, :1] + 2447445414 * place[:, 1:] + 2654435769 * frame.turn.view(-1, 1, 1, 1)
     history = rounded(root / (1 + root), CODE_STEPS, (phase & 0xFFFFFFFF) / 2**32 - 0.5)
-    memory = rounded(mirror(softsign(remember), where.mirrored)[:, 0], 127)
+    memory = rounded(mirror(softsign(remember), where.mirrored).flatten(1, 2), 127)
     drift = rounded((0.5 + found.drift).clamp(0, 1), 255)
     return root * root, State(history, memory, drift, rounded(where.guide, 255))

@@ -10,7 +10,7 @@ use framelift::upscale::{self, UpscaleFrame, UpscaleOptions, Upscaler};
 use framelift::vulkan::objects::OwnedImage;
 use framelift::vulkan::{Context, ContextOptions, DeviceOptions, Image, ImageState};
 use framelift::{Effect, Format, Result, Size, Timing};
-use framelift_c::{context::*, device::*, error::FL_OK, image::*, upscale::*};
+use framelift_c::{context::*, device::*, error::FL_OK, features::*, image::*, upscale::*};
 use framelift_offline::GpuOptions;
 use framelift_offline::vulkan::{Host, Queue};
 

@@ -61,10 +61,17 @@ void host_create_device(host *self, fl_features features) {
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = self->family, .queueCount = 1, .pQueuePriorities = &priority};
     VkPhysicalDeviceFeatures core = {.shaderStorageImageWriteWithoutFormat = !!(features & FL_FEATURE_WRITE_WITHOUT_FORMAT)};
-    VkPhysicalDeviceVulkan12Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+    VkBool32 matrices = !!(features & (FL_FEATURE_MATRICES_16 | FL_FEATURE_MATRICES_8));
+    VkPhysicalDeviceVulkan11Features older = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                                              .storageBuffer16BitAccess = matrices};
+    VkPhysicalDeviceVulkan12Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &older,
                                               .shaderFloat16 = !!(features & FL_FEATURE_FLOAT16),
+                                              .vulkanMemoryModel = matrices, .vulkanMemoryModelDeviceScope = matrices,
                                               .timelineSemaphore = VK_TRUE};
-    VkDeviceCreateInfo device = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = &newer,
+    fl_device_extensions extensions = {FL_INIT(fl_device_extensions)};
+    MUST(fl_enable_extensions(features, &newer, &extensions));
+    VkDeviceCreateInfo device = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = extensions.next,
+                                 .enabledExtensionCount = extensions.name_count, .ppEnabledExtensionNames = extensions.names,
                                  .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue, .pEnabledFeatures = &core};
     MUST(vkCreateDevice(self->physical_device, &device, NULL, &self->device));
     vkGetDeviceQueue(self->device, self->family, 0, &self->queue);

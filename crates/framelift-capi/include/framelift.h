@@ -29,6 +29,8 @@ typedef struct VkMemoryRequirements VkMemoryRequirements;
 // Begins a struct of `type`, as in `fl_upscaler_desc desc = {FL_INIT(fl_upscaler_desc), .display_size = {3840, 2160}};`
 #define FL_INIT(type) .struct_size = sizeof(type), .version = FL_VERSION
 
+#define FL_MAX_CHOICES 16
+
 #define FL_MAX_FINDINGS 8
 
 #define FL_MAX_PASSES 64
@@ -61,6 +63,9 @@ typedef struct fl_context fl_context;
 // The host's Vulkan device, as framelift knows it.
 typedef struct fl_device fl_device;
 
+// Picks the largest render size whose frames meet a target time.
+typedef struct fl_governor fl_governor;
+
 // An MTLTexture with its colour space and alpha mode, for fl_image's `metal`. Keep it from frame to frame.
 typedef struct fl_metal_texture fl_metal_texture;
 
@@ -77,11 +82,17 @@ typedef struct fl_queue fl_queue;
 // nanoseconds on one monotonic clock that starts above zero.
 typedef struct fl_scheduler fl_scheduler;
 
+// A player's choices, on one device. Each model keeps its own.
+typedef struct fl_settings fl_settings;
+
 // One sequence of frames with its own history, which submits to a queue. No call on it waits for the GPU.
 typedef struct fl_stream fl_stream;
 
 // A claim on one generated frame.
 typedef struct fl_ticket fl_ticket;
+
+// A checked model file.
+typedef struct fl_weights fl_weights;
 
 // FL_OK, or why a call failed.
 typedef int32_t fl_result;
@@ -90,6 +101,47 @@ typedef struct fl_size {
     uint32_t width;
     uint32_t height;
 } fl_size;
+
+typedef struct fl_settings_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    // May be null, for a device with no optional feature.
+    struct fl_device *device;
+    struct fl_size display_size;
+    // The game gives no depth, motion or jitter.
+    uint32_t no_motion;
+} fl_settings_desc;
+
+typedef struct fl_setting_choice {
+    char key[32];
+    char label[32];
+    // Why it cannot be had here; empty if it can.
+    char why_not[64];
+} fl_setting_choice;
+
+// One row of a menu, as it stands. Keys never change between releases; labels and help are in English.
+typedef struct fl_setting {
+    uint32_t struct_size;
+    uint32_t version;
+    char key[64];
+    char label[64];
+    char help[160];
+    uint32_t visible;
+    // For a slider. Numbers between steps are valid.
+    float number;
+    float least;
+    float most;
+    float step;
+    // For a list; `choice_count` is 0 for a slider.
+    uint32_t chosen;
+    uint32_t choice_count;
+    struct fl_setting_choice choices[FL_MAX_CHOICES];
+} fl_setting;
+
+typedef struct fl_saved_setting {
+    char key[64];
+    char value[64];
+} fl_saved_setting;
 
 typedef uint32_t fl_upscale_model;
 
@@ -128,7 +180,24 @@ typedef struct fl_upscaler_desc {
     // Lets frames ask for a `debug_view`.
     uint32_t debug_views;
     struct fl_context_options context;
+    // Retrained weights, in place of the built-in ones; may be null. With FL_UPSCALE_AUTO, they pick the model.
+    struct fl_weights *weights;
+    // With FL_UPSCALE_AUTO, picks the best model within this GPU time. By default the device's class decides.
+    float time_budget_ms;
+    // What FL_UPSCALE_TEMPORAL took here. By default a typical speed of the device's class is assumed.
+    float temporal_ms;
 } fl_upscaler_desc;
+
+// What the settings ask of each frame.
+typedef struct fl_frame_settings {
+    uint32_t struct_size;
+    uint32_t version;
+    // Of display size to render size; with `target_fps`, the largest for a governor.
+    float ratio;
+    // 0 unless the resolution is dynamic.
+    float target_fps;
+    float sharpness;
+} fl_frame_settings;
 
 // Part of an image. All zeros is the whole of it.
 typedef struct fl_rect {
@@ -439,10 +508,24 @@ typedef struct fl_capabilities {
     struct fl_size max_size;
     uint32_t uses_float16;
     uint32_t uses_subgroups;
+    uint32_t uses_dot_products;
+    uint32_t uses_matrices;
 } fl_capabilities;
 
 // Gets the message of each call that fails, on that call's thread. The text lives until it returns.
 typedef void (*fl_log_callback)(void *user, fl_result result, const char *message);
+
+// What some features add to VkDeviceCreateInfo. It points into itself, so do not copy it.
+typedef struct fl_device_extensions {
+    uint32_t struct_size;
+    uint32_t version;
+    // Add these to ppEnabledExtensionNames.
+    const char *names[8];
+    uint32_t name_count;
+    // The start of the pNext chain.
+    const void *next;
+    uint64_t room[32];
+} fl_device_extensions;
 
 // What is fixed when an estimator of optical flow is created.
 typedef struct fl_flow_desc {
@@ -579,6 +662,17 @@ typedef struct fl_frame_pair {
 
 // What an output holds.
 typedef uint32_t fl_generated;
+
+typedef struct fl_governor_desc {
+    uint32_t struct_size;
+    uint32_t version;
+    struct fl_size display_size;
+    // The most GPU time that a frame should take.
+    uint64_t target_ns;
+    // Of display size to render size. The defaults are 1 and 2.
+    float min_ratio;
+    float max_ratio;
+} fl_governor_desc;
 
 // The host's Metal objects, which framelift retains. Give one of the two, or both.
 typedef struct fl_metal_queue_desc {
@@ -983,6 +1077,18 @@ typedef struct fl_present_plan {
     VkResult shortfall;
 } fl_present_plan;
 
+// Which model an upscaler runs, and why.
+typedef struct fl_upscale_choice {
+    uint32_t struct_size;
+    uint32_t version;
+    // Never FL_UPSCALE_AUTO.
+    fl_upscale_model model;
+    // The CRC-32 of its weights; 0 if it has no file of them.
+    uint32_t checksum;
+    // A sentence in English, which ends with a zero.
+    char text[160];
+} fl_upscale_choice;
+
 typedef struct fl_offset {
     float x;
     float y;
@@ -1097,18 +1203,6 @@ typedef struct fl_surface_point {
 
 #define FL_PROBLEM_DOMINANT_LIGHT 16384
 
-// shaderFloat16 is enabled.
-#define FL_FEATURE_FLOAT16 1
-
-// shaderStorageImageWriteWithoutFormat is enabled.
-#define FL_FEATURE_WRITE_WITHOUT_FORMAT 2
-
-// Subgroup operations may be used; there is nothing to enable.
-#define FL_FEATURE_SUBGROUPS 4
-
-// The instance has VK_EXT_debug_utils.
-#define FL_FEATURE_DEBUG_UTILS 8
-
 #define FL_OK 0
 
 // An argument was refused.
@@ -1124,6 +1218,28 @@ typedef struct fl_surface_point {
 
 // Vulkan failed in another way, or framelift has a bug.
 #define FL_FAILED 5
+
+// shaderFloat16 is enabled.
+#define FL_FEATURE_FLOAT16 1
+
+// shaderStorageImageWriteWithoutFormat is enabled.
+#define FL_FEATURE_WRITE_WITHOUT_FORMAT 2
+
+// Subgroup operations may be used; there is nothing to enable.
+#define FL_FEATURE_SUBGROUPS 4
+
+// The instance has VK_EXT_debug_utils.
+#define FL_FEATURE_DEBUG_UTILS 8
+
+// shaderIntegerDotProduct is enabled, as fl_enable_extensions does.
+#define FL_FEATURE_DOT_PRODUCT 16
+
+// 16x16x16 cooperative matrices are enabled: all that fl_enable_extensions adds for them, shaderFloat16,
+// storageBuffer16BitAccess, vulkanMemoryModel and vulkanMemoryModelDeviceScope.
+#define FL_FEATURE_MATRICES_16 32
+
+// The same for 8x8x8 matrices.
+#define FL_FEATURE_MATRICES_8 64
 
 // The best that there is.
 #define FL_GENERATE_AUTO 0
@@ -1258,7 +1374,7 @@ typedef struct fl_surface_point {
 
 #define FL_FATE_DROPPED 2
 
-// The best that there is.
+// The one that suits the device, or the best within a time budget.
 #define FL_UPSCALE_AUTO 0
 
 // From the colour of one frame.
@@ -1266,6 +1382,15 @@ typedef struct fl_surface_point {
 
 // From colour, depth, motion and jitter, over many frames.
 #define FL_UPSCALE_TEMPORAL 2
+
+// A small 8-bit network, for handhelds and integrated GPUs.
+#define FL_UPSCALE_LITE 3
+
+// A recurrent 8-bit U-Net.
+#define FL_UPSCALE_NEURAL 4
+
+// A U-Net with windowed attention: the best picture.
+#define FL_UPSCALE_ATTENTION 5
 
 #define FL_CHECKERBOARD_NONE 0
 
@@ -1284,6 +1409,32 @@ typedef struct fl_surface_point {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+fl_result fl_settings_create(const struct fl_settings_desc *desc, struct fl_settings **settings);
+
+fl_result fl_settings_destroy(struct fl_settings *settings);
+
+// How many rows the catalog has.
+uint32_t fl_setting_count(void);
+
+// Read every row again after any change.
+fl_result fl_settings_get_row(struct fl_settings *settings, uint32_t index, struct fl_setting *row);
+
+// Picks a choice by its key, for the chosen model.
+fl_result fl_settings_choose(struct fl_settings *settings, const char *key, const char *choice);
+
+fl_result fl_settings_set_number(struct fl_settings *settings, const char *key, float number);
+
+// One of the values that were set, for any model, to keep in the game's own file. Past the last, the key is empty.
+fl_result fl_settings_get_saved(struct fl_settings *settings, uint32_t index, struct fl_saved_setting *saved);
+
+// Takes back a saved value, in any order.
+fl_result fl_settings_restore(struct fl_settings *settings, const char *key, const char *value);
+
+// Sets the display size, model, time budget and sharpening of `upscaler`, and fills `frames`.
+fl_result fl_settings_apply(struct fl_settings *settings,
+                            struct fl_upscaler_desc *upscaler,
+                            struct fl_frame_settings *frames);
 
 // Creates a checker, to run beside the upscaler of `desc` and name what the host has declared wrongly.
 fl_result fl_checker_create(struct fl_device *device, const struct fl_upscaler_desc *desc, struct fl_context **context);
@@ -1348,9 +1499,6 @@ fl_result fl_denoise_validate(struct fl_device *device,
                               const struct fl_denoise_frame *frame,
                               struct fl_denoise_report *report);
 
-// Lists what is worth enabling on `desc->physical_device`. Call it before vkCreateDevice; `desc->device` is not read.
-fl_result fl_recommended_features(const struct fl_device_desc *desc, fl_features *features);
-
 // Wraps the host's device. It creates no Vulkan object.
 fl_result fl_device_create(const struct fl_device_desc *desc, struct fl_device **device);
 
@@ -1368,6 +1516,13 @@ const char *fl_last_error(void);
 
 // Sets the one log callback of the process; null removes it.
 void fl_set_log_callback(fl_log_callback callback, void *user);
+
+// Lists what is worth enabling on `desc->physical_device`. Call it before vkCreateDevice; `desc->device` is not read.
+fl_result fl_recommended_features(const struct fl_device_desc *desc, fl_features *features);
+
+// Enables those of `features` that are not in Vulkan 1.2 itself, in structs that it puts before the host's own chain,
+// `next`. A host that chains VkPhysicalDeviceVulkan13Features sets the fields itself instead.
+fl_result fl_enable_extensions(fl_features features, const void *next, struct fl_device_extensions *extensions);
 
 fl_result fl_flow_create(struct fl_device *device, const struct fl_flow_desc *desc, struct fl_context **context);
 
@@ -1396,6 +1551,19 @@ fl_result fl_generate(struct fl_context *context,
                       uint64_t time_ns,
                       const struct fl_image *output,
                       fl_generated *generated);
+
+fl_result fl_governor_create(const struct fl_governor_desc *desc, struct fl_governor **governor);
+
+// Takes a new target or new limits, and goes on from the present ratio.
+fl_result fl_governor_configure(struct fl_governor *governor, const struct fl_governor_desc *desc);
+
+// Takes a frame's GPU time, however late, and the size that it was rendered at.
+fl_result fl_governor_measured(struct fl_governor *governor, struct fl_size render_size, uint64_t gpu_ns);
+
+// The size to render the next frame at.
+fl_result fl_governor_render_size(struct fl_governor *governor, struct fl_size *render_size);
+
+fl_result fl_governor_destroy(struct fl_governor *governor);
 
 // Creates a queue for fl_stream_create. This has never run on a Mac.
 fl_result fl_metal_queue_create(const struct fl_metal_queue_desc *desc, struct fl_queue **queue);
@@ -1584,6 +1752,8 @@ fl_result fl_upscaler_create(struct fl_device *device,
                              const struct fl_upscaler_desc *desc,
                              struct fl_context **context);
 
+fl_result fl_upscaler_get_choice(struct fl_context *context, struct fl_upscale_choice *choice);
+
 // Records a frame into `commands`, which is recording, outside a render pass, for a queue with compute. Submit
 // recordings once each, in order. `frame_id` never goes down; it is what fl_context_retire takes. The bound compute
 // pipeline and descriptor set 0 are left changed.
@@ -1606,6 +1776,12 @@ struct fl_camera fl_jittered_camera(struct fl_camera camera, struct fl_offset ji
 
 // The level-of-detail bias that gives textures the detail of the display size.
 float fl_mip_bias(struct fl_size render, struct fl_size display);
+
+// Reads the bytes of a safetensors file that framelift's training wrote, and keeps no pointer to them.
+fl_result fl_weights_load(const void *file, uint32_t bytes, struct fl_weights **weights);
+
+// Contexts made with the weights may outlive them.
+fl_result fl_weights_destroy(struct fl_weights *weights);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -9,13 +9,12 @@ use ash::vk::{
     MemoryRequirements as VkMemoryRequirements, PhysicalDevice as VkPhysicalDevice, PipelineCache as VkPipelineCache,
     Result as VkResult,
 };
-use framelift::vulkan::{
-    Allocation, AllocationRequest, Allocator, Device, DeviceOptions, Features, Place, from_vk_format,
-};
+use framelift::vulkan::{Allocation, AllocationRequest, Allocator, Device, DeviceOptions, Place, from_vk_format};
 use framelift::{Error, FastPaths, Result};
 
 use self::vulkan_names::{PFN_vkGetDeviceProcAddr, PFN_vkGetInstanceProcAddr, VkAllocationCallbacks};
 use crate::error::{UserData, fl_result, guard};
+use crate::features::{self, fl_features};
 use crate::handles::Handles;
 use crate::input::{fill, fl_size, given, out, read};
 
@@ -37,27 +36,6 @@ pub(crate) struct Host {
 }
 
 pub(crate) static DEVICES: Handles<fl_device, Host> = Handles::new("device");
-
-/// Optional features, as bits. framelift needs none, and uses only those that it is told of.
-pub type fl_features = u32;
-/// shaderFloat16 is enabled.
-pub const FL_FEATURE_FLOAT16: fl_features = 1;
-/// shaderStorageImageWriteWithoutFormat is enabled.
-pub const FL_FEATURE_WRITE_WITHOUT_FORMAT: fl_features = 2;
-/// Subgroup operations may be used; there is nothing to enable.
-pub const FL_FEATURE_SUBGROUPS: fl_features = 4;
-/// The instance has VK_EXT_debug_utils.
-pub const FL_FEATURE_DEBUG_UTILS: fl_features = 8;
-
-fn features(bits: fl_features) -> Result<Features> {
-    framelift::ensure_within("enabled_features", bits, 0..=2 * FL_FEATURE_DEBUG_UTILS - 1)?;
-    Ok(Features {
-        shader_float16: bits & FL_FEATURE_FLOAT16 != 0,
-        storage_write_without_format: bits & FL_FEATURE_WRITE_WITHOUT_FORMAT != 0,
-        subgroups: bits & FL_FEATURE_SUBGROUPS != 0,
-        debug_utils: bits & FL_FEATURE_DEBUG_UTILS != 0,
-    })
-}
 
 /// Memory for one image or buffer.
 #[repr(C)]
@@ -145,7 +123,7 @@ pub struct fl_device_desc {
 impl fl_device_desc {
     /// # Safety
     /// What is not null is as its type says.
-    pub(crate) unsafe fn load_instance(&self) -> Result<ash::Instance> {
+    pub(crate) unsafe fn load_instance(&self) -> Result<(ash::Entry, ash::Instance)> {
         let missing = |field| Error::invalid(field, "null", "give the host's own");
         let find = self.get_instance_proc_addr.ok_or_else(|| missing("get_instance_proc_addr"))?;
         let instance = given(self.instance).ok_or_else(|| missing("instance"))?;
@@ -159,24 +137,13 @@ impl fl_device_desc {
             return Err(Error::Unsupported("the instance has Vulkan 1.0; set its apiVersion to 1.2 or later".into()));
         }
         // SAFETY: the functions are that instance's.
-        Ok(unsafe { ash::Instance::load_with(load, instance) })
+        Ok(unsafe {
+            (
+                ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: find }),
+                ash::Instance::load_with(load, instance),
+            )
+        })
     }
-}
-
-/// Lists what is worth enabling on `desc->physical_device`. Call it before vkCreateDevice; `desc->device` is not read.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fl_recommended_features(desc: *const fl_device_desc, features: *mut fl_features) -> fl_result {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe {
-        let desc = read("desc", desc)?;
-        let found = Features::recommended(&desc.load_instance()?, desc.physical_device);
-        out("features", features)?.write(
-            u32::from(found.shader_float16) * FL_FEATURE_FLOAT16
-                + u32::from(found.storage_write_without_format) * FL_FEATURE_WRITE_WITHOUT_FORMAT
-                + u32::from(found.subgroups) * FL_FEATURE_SUBGROUPS,
-        );
-        Ok(())
-    })
 }
 
 /// Wraps the host's device. It creates no Vulkan object.
@@ -186,19 +153,17 @@ pub unsafe extern "C" fn fl_device_create(desc: *const fl_device_desc, device: *
     unsafe {
         DEVICES.create(device, || {
             let desc = read("desc", desc)?;
-            let (instance, physical_device) = (desc.load_instance()?, desc.physical_device);
+            let ((entry, instance), physical_device) = (desc.load_instance()?, desc.physical_device);
             let handle: vk::Device =
                 given(desc.device).ok_or_else(|| Error::invalid("device", "null", "give the host's own"))?;
             let options = DeviceOptions {
-                enabled: features(desc.enabled_features)?,
+                enabled: features::to_rust(desc.enabled_features)?,
                 pipeline_cache: desc.pipeline_cache,
                 allocator: desc.allocator.to_rust()?,
                 allocation_callbacks: desc.allocation_callbacks.as_ref().copied(),
             };
             let device =
                 Device::new(&instance, physical_device, &ash::Device::load(instance.fp_v1_0(), handle), options)?;
-            let get_instance_proc_addr = desc.get_instance_proc_addr.expect("the instance was loaded with it");
-            let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr });
             Ok(Host { device, entry, instance, physical_device })
         })
     }
@@ -219,6 +184,8 @@ pub struct fl_capabilities {
     pub max_size: fl_size,
     pub uses_float16: u32,
     pub uses_subgroups: u32,
+    pub uses_dot_products: u32,
+    pub uses_matrices: u32,
 }
 
 #[unsafe(no_mangle)]
@@ -233,6 +200,8 @@ pub unsafe extern "C" fn fl_device_capabilities(
         filled.max_size = found.max_size.into();
         filled.uses_float16 = found.fast_paths.contains(FastPaths::F16).into();
         filled.uses_subgroups = found.fast_paths.contains(FastPaths::SUBGROUPS).into();
+        filled.uses_dot_products = found.fast_paths.contains(FastPaths::DOT_PRODUCTS).into();
+        filled.uses_matrices = found.fast_paths.subgroup_size().is_some().into();
         Ok(())
     })
 }

@@ -1,6 +1,7 @@
 //! Turns what C hands over into values that Rust can trust.
 
-use std::ffi::c_char;
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
 use framelift::{Camera, DepthRange, Error, Rect, Result, Size, ensure_within};
@@ -76,6 +77,13 @@ pub(crate) fn truth(field: &'static str, value: u32) -> Result<bool> {
 pub(crate) fn text<const BYTES: usize>(words: &str) -> [c_char; BYTES] {
     let mut bytes = words[..words.floor_char_boundary(BYTES - 1)].bytes();
     std::array::from_fn(|_| bytes.next().unwrap_or(0) as c_char)
+}
+
+/// # Safety
+/// `pointer` is null, or to text that ends with a zero.
+pub(crate) unsafe fn string<'a>(field: &'static str, pointer: *const c_char) -> Result<Cow<'a, str>> {
+    // SAFETY: the caller's promise.
+    if pointer.is_null() { Err(null(field)) } else { Ok(unsafe { CStr::from_ptr(pointer) }.to_string_lossy()) }
 }
 
 /// An array of the host's, which may be null if it is empty.

@@ -15,6 +15,7 @@
 #![allow(missing_docs, reason = "a group of constants, or a plain field, is explained by its type")]
 #![allow(clippy::missing_safety_doc, reason = "the rule is the same for all, and stands above")]
 
+pub mod catalog;
 pub mod check;
 pub mod compose;
 pub mod context;
@@ -22,8 +23,10 @@ pub mod cuts;
 pub mod denoise;
 pub mod device;
 pub mod error;
+pub mod features;
 pub mod flow;
 pub mod generate;
+pub mod governor;
 mod handles;
 pub mod image;
 pub mod input;
@@ -37,3 +40,4 @@ pub mod sharpen;
 pub mod stream;
 pub mod swapchain;
 pub mod upscale;
+pub mod weights;

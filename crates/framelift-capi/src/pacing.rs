@@ -57,7 +57,7 @@ pub struct fl_scheduler_desc {
     pub cooldown_frames: u32,
 }
 
-fn refused(error: pacing::Error) -> Error {
+pub(crate) fn refused(error: pacing::Error) -> Error {
     Error::invalid("an argument", "refused", error.to_string())
 }
 

@@ -75,7 +75,7 @@ pub unsafe extern "C" fn fl_recommended_feedback(desc: *const fl_device_desc, fe
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let desc = read("desc", desc)?;
-        let best = Feedback::available(&desc.load_instance()?, desc.physical_device)[0];
+        let best = Feedback::available(&desc.load_instance()?.1, desc.physical_device)[0];
         out("feedback", feedback)?.write(FEEDBACKS.iter().position(|&kind| kind == best).unwrap_or(0) as u32);
         Ok(())
     })

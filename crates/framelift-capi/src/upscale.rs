@@ -1,9 +1,11 @@
 //! Upscaling.
 
+use std::ffi::c_char;
+
 use ash::vk::{CommandBuffer as VkCommandBuffer, Format as VkFormat};
 use framelift::Result;
 use framelift::upscale::{
-    self, Checkerboard, Exposure, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler,
+    self, Checkerboard, Exposure, TimeBudget, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler,
 };
 use framelift::vulkan::Image;
 
@@ -11,19 +13,25 @@ use crate::context::{self, CONTEXTS, fl_context, fl_context_options};
 use crate::device::fl_device;
 use crate::error::{fl_result, guard};
 use crate::image::{fl_image, format};
-use crate::input::{choice, depth_range, fl_camera, fl_depth, fl_size, given, read, truth};
+use crate::input::{choice, depth_range, fill, fl_camera, fl_depth, fl_size, given, read, text, truth};
+use crate::weights::{WEIGHTS, fl_weights};
 
 pub type fl_upscale_model = u32;
-/// The best that there is.
+/// The one that suits the device, or the best within a time budget.
 pub const FL_UPSCALE_AUTO: fl_upscale_model = 0;
 /// From the colour of one frame.
 pub const FL_UPSCALE_SPATIAL: fl_upscale_model = 1;
 /// From colour, depth, motion and jitter, over many frames.
 pub const FL_UPSCALE_TEMPORAL: fl_upscale_model = 2;
+/// A small 8-bit network, for handhelds and integrated GPUs.
+pub const FL_UPSCALE_LITE: fl_upscale_model = 3;
+/// A recurrent 8-bit U-Net.
+pub const FL_UPSCALE_NEURAL: fl_upscale_model = 4;
+/// A U-Net with windowed attention: the best picture.
+pub const FL_UPSCALE_ATTENTION: fl_upscale_model = 5;
 
 /// What is fixed when an upscaler is created.
 #[repr(C)]
-#[derive(Default)]
 pub struct fl_upscaler_desc {
     pub struct_size: u32,
     pub version: u32,
@@ -45,6 +53,12 @@ pub struct fl_upscaler_desc {
     /// Lets frames ask for a `debug_view`.
     pub debug_views: u32,
     pub context: fl_context_options,
+    /// Retrained weights, in place of the built-in ones; may be null. With FL_UPSCALE_AUTO, they pick the model.
+    pub weights: *mut fl_weights,
+    /// With FL_UPSCALE_AUTO, picks the best model within this GPU time. By default the device's class decides.
+    pub time_budget_ms: f32,
+    /// What FL_UPSCALE_TEMPORAL took here. By default a typical speed of the device's class is assumed.
+    pub temporal_ms: f32,
 }
 
 impl fl_upscaler_desc {
@@ -52,7 +66,9 @@ impl fl_upscaler_desc {
         let defaults = UpscaleOptions::new(self.display_size.into());
         Ok(UpscaleOptions {
             max_render_size: given(self.max_render_size).map_or(defaults.max_render_size, Into::into),
-            model: choice("model", self.model, &[UpscaleModel::Auto, UpscaleModel::Spatial, UpscaleModel::Temporal])?,
+            model: choice("model", self.model, UpscaleModel::ALL)?,
+            weights: (!self.weights.is_null()).then(|| WEIGHTS.get(self.weights)).transpose()?.as_deref().cloned(),
+            time_budget: given(self.time_budget_ms).map(|ms| TimeBudget { ms, temporal_ms: given(self.temporal_ms) }),
             output_format: format("output_format", self.output_format, defaults.output_format)?,
             depth: depth_range(self.depth)?,
             srgb_encoded: truth("srgb_encoded", self.srgb_encoded)?,
@@ -78,6 +94,32 @@ pub unsafe extern "C" fn fl_upscaler_create(
             context::create::<Upscaler>(device, &desc.to_rust()?, desc.context)
         })
     }
+}
+
+/// Which model an upscaler runs, and why.
+#[repr(C)]
+pub struct fl_upscale_choice {
+    pub struct_size: u32,
+    pub version: u32,
+    /// Never FL_UPSCALE_AUTO.
+    pub model: fl_upscale_model,
+    /// The CRC-32 of its weights; 0 if it has no file of them.
+    pub checksum: u32,
+    /// A sentence in English, which ends with a zero.
+    pub text: [c_char; 160],
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fl_upscaler_get_choice(context: *mut fl_context, choice: *mut fl_upscale_choice) -> fl_result {
+    guard(|| {
+        context::inspect::<Upscaler, _>(context, |context| {
+            // SAFETY: the caller's promise.
+            let (filled, upscaler) = (unsafe { fill("choice", choice) }?, context.effect());
+            (filled.model, filled.checksum) = (upscaler.choice().model as u32, upscaler.checksum().unwrap_or(0));
+            filled.text = text(&upscaler.choice().to_string());
+            Ok(())
+        })
+    })
 }
 
 /// Which pixels a frame holds, packed at half width: those where x + y is even, or odd.

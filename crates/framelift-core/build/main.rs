@@ -1,8 +1,13 @@
 //! Compiles the effects' shaders.
 
+mod network;
 mod perceptron;
 
+use framelift_shaders::Compiler;
+
 fn main() -> anyhow::Result<()> {
-    let network = perceptron::to_wgsl(&std::fs::read("src/upscale/temporal/weights.safetensors")?)?;
-    framelift_shaders::Compiler::new()?.generated("upscale/temporal/network.wgsl", network).compile()
+    let perceptron = perceptron::to_wgsl(&std::fs::read("src/upscale/temporal/weights.safetensors")?)?;
+    let compiler = Compiler::new()?.generated("upscale/temporal/network.wgsl", perceptron);
+    let shaders = network::generate(&["upscale/learned"])?;
+    shaders.into_iter().fold(compiler, |compiler, (path, text)| compiler.generated(&path, text)).compile()
 }

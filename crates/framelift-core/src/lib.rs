@@ -9,6 +9,7 @@
 extern crate self as framelift_core;
 
 mod camera;
+pub mod catalog;
 pub mod denoise;
 mod effect;
 mod error;
@@ -19,6 +20,7 @@ mod geometry;
 mod host;
 mod host_buffer;
 pub mod hud;
+pub mod neural;
 mod output;
 mod plan;
 pub mod radiance;
@@ -43,7 +45,8 @@ pub use host::{HostImage, ImageInfo, Import, Imports, MAX_IMPORTS, Role, Usage, 
 pub use host_buffer::{BUFFER_ALIGNMENT, BufferImport, BufferInfo, HostBuffer, MAX_BUFFER_IMPORTS};
 pub use output::{Output, Target};
 pub use plan::{
-    Buffer, BufferPlan, Capabilities, Image, ImagePlan, Lifetime, Memory, PingPong, Pipeline, PipelinePlan, Plan,
+    Buffer, BufferPlan, Capabilities, DeviceClass, Image, ImagePlan, Lifetime, Memory, PingPong, Pipeline,
+    PipelinePlan, Plan,
 };
 pub use recording::{Argument, Arguments, Command, Groups, Pass, Recording, Step};
 pub use shader::FastPaths;

@@ -5,9 +5,22 @@ use std::marker::PhantomData;
 use crate::shader::{Shader, Variant};
 use crate::{Error, FastPaths, Format, FormatSet, MAX_SIZE, Pass, Result, Size};
 
+/// Roughly how much work a device can afford.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceClass {
+    /// A graphics card.
+    Discrete,
+    /// A GPU beside the processor, as in handhelds and most laptops, or one of unknown kind.
+    Integrated,
+    /// A driver that runs on the processor.
+    Software,
+}
+
 /// What a device offers with the features that its host enabled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
+    /// What kind of device it is.
+    pub class: DeviceClass,
     /// The fast paths that shaders may take.
     pub fast_paths: FastPaths,
     /// The formats that shaders may write.
@@ -35,6 +48,7 @@ impl Capabilities {
             Rgba32Uint,
         ];
         Self {
+            class: DeviceClass::Integrated,
             fast_paths: FastPaths::empty(),
             storage_formats: FormatSet::of(&formats),
             max_size: Size::new(MAX_SIZE, MAX_SIZE),
@@ -86,6 +100,7 @@ impl<T: Copy> PingPong<T> {
 #[derive(Clone, Copy, Debug)]
 pub struct Pipeline<P> {
     pub(crate) index: usize,
+    pub(crate) shader: &'static Shader,
     pass: PhantomData<fn(P)>,
 }
 
@@ -203,7 +218,17 @@ impl Plan {
 
     /// As [`pipeline`](Self::pipeline), with a value for the shader's `override switches`.
     pub fn pipeline_with<P: Pass>(&mut self, formats: &[Format], switches: u32) -> Result<Pipeline<P>> {
-        let shader = P::shader();
+        self.pipeline_of(P::shader(), formats, switches)
+    }
+
+    /// As [`pipeline_with`](Self::pipeline_with), for any shader with the bindings of `P`'s.
+    pub(crate) fn pipeline_of<P: Pass>(
+        &mut self,
+        shader: &'static Shader,
+        formats: &[Format],
+        switches: u32,
+    ) -> Result<Pipeline<P>> {
+        assert_eq!(shader.bindings, P::shader().bindings);
         // SPIR-V has a name for neither BGR order, so the variant that writes one writes the other.
         let compiled_as = |&format| if format == Format::Bgr10a2Unorm { Format::Bgra8Unorm } else { format };
         let suits = |variant: &&Variant| {
@@ -217,7 +242,7 @@ impl Plan {
         if index == self.pipelines.len() {
             self.pipelines.push(PipelinePlan { shader, variant, switches });
         }
-        Ok(Pipeline { index, pass: PhantomData })
+        Ok(Pipeline { index, shader, pass: PhantomData })
     }
 
     /// Refuses a plan whose resources are past the device's limits.

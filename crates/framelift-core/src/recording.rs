@@ -170,7 +170,7 @@ impl Recording {
 
     /// Runs `pass` on a grid of workgroups.
     pub fn dispatch<P: Pass>(&mut self, pipeline: Pipeline<P>, groups: Groups, pass: P) {
-        let (shader, first, earlier) = (P::shader(), self.arguments.len(), self.touched.len());
+        let (shader, first, earlier) = (pipeline.shader, self.arguments.len(), self.touched.len());
         pass.bind(&mut Arguments(self));
         for (binding, argument) in shader.bindings.iter().zip(&self.arguments[first..]) {
             let written = matches!(binding.kind, BindingKind::StorageImage | BindingKind::Buffer { written: true });

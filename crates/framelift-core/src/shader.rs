@@ -10,6 +10,23 @@ bitflags::bitflags! {
         const F16 = 1;
         /// Subgroup vote, ballot, arithmetic, shuffle and quad operations in compute shaders.
         const SUBGROUPS = 2;
+        /// Dot products of four packed signed bytes.
+        const DOT_PRODUCTS = 4;
+        /// Cooperative 16x16x16 matrices of 16-bit floats, in full subgroups of 32.
+        const MATRICES_16 = 8;
+        /// Cooperative 8x8x8 matrices of 16-bit floats, in full subgroups of 8.
+        const MATRICES_8 = 16;
+    }
+}
+
+impl FastPaths {
+    /// The size of the full subgroups that a pipeline with these paths must ask for, if it must.
+    pub const fn subgroup_size(self) -> Option<u32> {
+        match (self.contains(Self::MATRICES_16), self.contains(Self::MATRICES_8)) {
+            (true, _) => Some(32),
+            (_, true) => Some(8),
+            _ => None,
+        }
     }
 }
 
@@ -33,28 +50,44 @@ pub struct Variant {
     pub fast_paths: FastPaths,
     /// The format for each `#storage` directive.
     pub formats: &'static [Format],
-    /// SPIR-V 1.3.
-    pub spirv: &'static Words<[u8]>,
-    /// Plain WGSL.
-    pub wgsl: &'static str,
     /// The binding number and format of each storage image.
     pub storage_images: &'static [(u32, Format)],
+    #[doc(hidden)]
+    pub code: &'static Code,
+    #[doc(hidden)]
+    pub spirv_edits: &'static [(usize, u32)],
+    #[doc(hidden)]
+    pub wgsl_preamble: &'static str,
 }
 
-/// Bytes that can be read as 32-bit words.
+/// What the variants with the same fast paths share, deflated.
+#[doc(hidden)]
 #[derive(Debug)]
-#[repr(C, align(4))]
-pub struct Words<Bytes: ?Sized>(pub Bytes);
+pub struct Code {
+    pub spirv: &'static [u8],
+    pub wgsl: &'static [u8],
+}
 
-impl Words<[u8]> {
-    /// The words.
-    pub fn get(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.0)
+fn inflate(bytes: &[u8]) -> Vec<u8> {
+    miniz_oxide::inflate::decompress_to_vec(bytes).expect("the build deflated it")
+}
+
+impl Variant {
+    /// The shader as SPIR-V 1.3.
+    pub fn spirv(&self) -> Vec<u32> {
+        let mut words = Vec::from_iter(inflate(self.code.spirv).as_chunks().0.iter().copied().map(u32::from_le_bytes));
+        self.spirv_edits.iter().for_each(|&(at, word)| words[at] = word);
+        words
+    }
+
+    /// The shader as plain WGSL.
+    pub fn wgsl(&self) -> String {
+        format!("{}\n{}", self.wgsl_preamble, String::from_utf8_lossy(&inflate(self.code.wgsl)))
     }
 }
 
 /// One resource of a shader.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
     /// Its name in the WGSL.
     pub name: &'static str,

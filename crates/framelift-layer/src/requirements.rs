@@ -142,7 +142,8 @@ pub unsafe fn with_additions<T>(
         }
         info.p_queue_create_infos = queues.as_ptr();
 
-        let (mut switched, mut features) = (Switched::default(), Features::recommended(instance, physical_device));
+        let (mut switched, mut features) =
+            (Switched::default(), Features::without_extensions(instance, physical_device));
         // A processor only pretends to have 16-bit arithmetic, at several times the cost.
         features.shader_float16 &=
             instance.get_physical_device_properties(physical_device).device_type != vk::PhysicalDeviceType::CPU;

@@ -16,6 +16,8 @@ pub enum Backend {
 pub enum FeatureLevel {
     /// None.
     Baseline,
+    /// Those that make this device faster, but for cooperative matrices.
+    NoMatrices,
     /// Those that make this device faster.
     #[default]
     Fastest,

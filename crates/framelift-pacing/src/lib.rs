@@ -6,6 +6,7 @@
 //! - [`Scheduler`] is the closed loop that plans each frame.
 //! - [`link`] joins it to a display link.
 //! - [`log`] writes and reads what a display showed.
+//! - [`Governor`] turns frame times into a render size.
 //! - [`present`] holds swapchain policy, as plain functions.
 //! - [`simulator`] runs the scheduler against a deterministic source, back end and display.
 //!
@@ -32,6 +33,7 @@
 mod config;
 mod error;
 mod frames;
+mod governor;
 pub mod link;
 pub mod log;
 pub mod present;
@@ -43,6 +45,7 @@ mod stats;
 pub use config::{Config, Display, Mode, Policy, Queueing, Refresh};
 pub use error::Error;
 pub use frames::{Bypass, Decision, MAX_SAMPLES, Outcome, Picture, Present, Request, Sample, SourceFrame, Submission};
+pub use governor::{Governor, GovernorConfig};
 pub use refresh::RefreshEstimator;
 pub use scheduler::Scheduler;
 pub use stats::Stats;

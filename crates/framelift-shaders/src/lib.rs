@@ -3,8 +3,8 @@
 //!
 //! Every `.wgsl` file under `src/` with a `@compute` entry point named `main` is a shader. `src/flow/pick.wgsl`
 //! becomes the module `flow_pick` of `$OUT_DIR/shaders.rs`, which holds a `Pass` struct with a field for each binding,
-//! and a struct for each uniform struct that the file declares. Bindings carry no `@group` or `@binding`; a sampler is
-//! named `linear_clamp` or `nearest_clamp`.
+//! the shader's `u32` constants, and a struct for each uniform struct that the file declares. Bindings carry no `@group`
+//! or `@binding`; a sampler is named `linear_clamp` or `nearest_clamp`.
 //!
 //! | Directive | Meaning |
 //! | --- | --- |
@@ -12,7 +12,9 @@
 //! | `#storage Output Rgba16Float Rgba8Unorm` | a variant for each format, with `Output` as that write-only image type |
 //! | `#fast f16` | a further variant in which `real` is `f16`; elsewhere it is `f32` |
 //! | `#fast subgroups` | a further variant that may use subgroup operations |
-//! | `#if f16`, `#else`, `#endif` | lines for the variants with, and without, a fast path |
+//! | `#variants dot_products+f16 f16` | only these sets of fast paths, the fastest first, and then none |
+//! | `#define ring` | a name for `#if`, anywhere in the shader |
+//! | `#if f16 ring`, `#else`, `#endif` | lines for the variants with any of these, and for those with none |
 //!
 //! A shader may also declare `override switches: u32;`: bits that are fixed when its pipeline is made, so that the driver
 //! removes the code that they turn off. They add no variant.
@@ -28,9 +30,13 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use miniz_oxide::deflate::compress_to_vec;
 
 use reflect::Module;
+pub use rust::module_name;
 use source::Source;
+
+const COMPRESSION_LEVEL: u8 = 5;
 
 /// The WGSL files of one crate.
 pub struct Compiler {
@@ -66,22 +72,35 @@ impl Compiler {
         let source = Source::load(path, &self.files)?;
         let mut bindings = BTreeMap::new();
         let mut workgroup_size = [1; 3];
-        let mut variants: Vec<rust::Compiled> = Vec::new();
-        for variant in source.variants() {
-            let module = Module::parse(source.expand(&variant)?)?;
+        let (mut compiled, stand_ins) = (Vec::new(), source.stand_ins());
+        for fast_paths in source.fast_paths() {
+            let module = Module::parse(source.expand(&fast_paths)?)?;
             for binding in module.bindings(modules)? {
                 let known = bindings.entry(binding.number).or_insert_with(|| binding.clone());
                 ensure!(known.name == binding.name, "`{}` must be declared in every variant", binding.name);
             }
+            module.integer_constants().for_each(|(name, value)| modules.add_constant(path, name, value));
             workgroup_size = module.ir.entry_points[0].workgroup_size;
-            let file = format!("{}.{}", rust::module_name(path), variants.len());
-            let storage_images = module.storage_images();
-            fs::write(out.join(format!("{file}.wgsl")), module.wgsl())?;
-            let spirv = spirv_out::write(module)?.iter().flat_map(|word| word.to_ne_bytes()).collect_vec();
-            fs::write(out.join(format!("{file}.spv")), spirv)?;
-            variants.push(rust::Compiled { variant, file, storage_images });
+            let file = format!("{}.{}", rust::module_name(path), compiled.len());
+            let (storage_images, wgsl) = (module.storage_images(), module.wgsl());
+            let spirv = spirv_out::write(module)?;
+            let bytes = spirv.words().iter().flat_map(|word| word.to_le_bytes()).collect_vec();
+            fs::write(out.join(format!("{file}.spv.z")), compress_to_vec(&bytes, COMPRESSION_LEVEL))?;
+            fs::write(out.join(format!("{file}.wgsl.z")), compress_to_vec(wgsl.as_bytes(), COMPRESSION_LEVEL))?;
+            let form = |formats: Vec<String>| {
+                let chosen =
+                    |name: &String| stand_ins.iter().position(|it| it == name).map_or(name, |at| &formats[at]).clone();
+                Ok(rust::Form {
+                    spirv_edits: spirv_out::formats::edits(&spirv, &stand_ins, &formats)?,
+                    wgsl_preamble: source.preamble(&fast_paths, &formats),
+                    storage_images: storage_images.iter().map(|(number, format)| (*number, chosen(format))).collect(),
+                    formats,
+                })
+            };
+            let forms = source.formats().map(form).collect::<Result<_>>()?;
+            compiled.push(rust::Compiled { fast_paths, file, forms });
         }
-        modules.add_shader(path, workgroup_size, &bindings.into_values().collect_vec(), &variants);
+        modules.add_shader(path, workgroup_size, &bindings.into_values().collect_vec(), &compiled);
         Ok(())
     }
 }

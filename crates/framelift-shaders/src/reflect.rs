@@ -94,7 +94,15 @@ impl<'a> Module<'a> {
         Ok(bindings)
     }
 
-    /// The text with its binding numbers written in, and without comment lines and indentation.
+    /// Its constants of type `u32`, by name.
+    pub fn integer_constants(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.ir.constants.iter().filter_map(|(_, constant)| match self.ir.global_expressions[constant.init] {
+            naga::Expression::Literal(naga::Literal::U32(value)) => Some((constant.name.as_deref()?, value)),
+            _ => None,
+        })
+    }
+
+    /// The text after its preamble, with its binding numbers written in, and without comment lines and indentation.
     pub fn wgsl(&self) -> String {
         let mut text = self.source.text.clone();
         let globals = &self.ir.global_variables;
@@ -104,18 +112,18 @@ impl<'a> Module<'a> {
             text.insert_str(span.start, &format!("@group(0) @binding({binding}) "));
         }
         let text = text.replace(&format!("var<private> switches = {SWITCHES_STAND_IN}u;"), "override switches: u32;");
-        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).join("\n")
+        text.lines().skip(1).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).join("\n")
     }
 
-    /// The binding number and format of each storage image, as Rust.
-    pub fn storage_images(&self) -> String {
+    /// The binding number and format of each storage image.
+    pub fn storage_images(&self) -> Vec<(u32, String)> {
         let describe = |(_, global): (_, &naga::GlobalVariable)| match self.ir.types[global.ty].inner {
             TypeInner::Image { class: ImageClass::Storage { format, .. }, .. } => {
-                Some(format!("({}, framelift_core::Format::{format:?})", global.binding?.binding))
+                Some((global.binding?.binding, format!("{format:?}")))
             }
             _ => None,
         };
-        self.ir.global_variables.iter().filter_map(describe).join(", ")
+        self.ir.global_variables.iter().filter_map(describe).collect()
     }
 
     fn rust_type(&self, handle: Handle<Type>, modules: &mut Modules) -> Result<String> {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use crate::reflect::{Argument, Binding};
-use crate::source::Variant;
 
 pub struct Field {
     pub name: String,
@@ -13,11 +12,36 @@ pub struct Field {
     pub offset: u32,
 }
 
-pub struct Compiled {
-    pub variant: Variant,
-    /// The name of its `.spv` and `.wgsl` files.
+/// A shader compiled for one set of fast paths.
+pub struct Compiled<'a> {
+    pub fast_paths: Vec<&'a str>,
+    /// The name of its deflated `.spv` and `.wgsl` files.
     pub file: String,
-    pub storage_images: String,
+    pub forms: Vec<Form>,
+}
+
+/// What one choice of storage formats makes of it.
+pub struct Form {
+    pub formats: Vec<String>,
+    pub spirv_edits: Vec<(usize, u32)>,
+    pub wgsl_preamble: String,
+    pub storage_images: Vec<(u32, String)>,
+}
+
+impl Compiled<'_> {
+    /// The variants, as Rust, where `code` names its static `Code`.
+    fn variants(&self, code: String) -> impl Iterator<Item = String> {
+        let fast = self.fast_paths.iter().map(|path| format!(".union(FastPaths::{})", path.to_uppercase())).join("");
+        self.forms.iter().map(move |Form { formats, spirv_edits, wgsl_preamble, storage_images }| {
+            let formats = formats.iter().map(|format| format!("framelift_core::Format::{format}")).join(", ");
+            let images = storage_images.iter().map(|(at, format)| format!("({at}, framelift_core::Format::{format})"));
+            format!(
+                "Variant {{ fast_paths: FastPaths::empty(){fast}, formats: &[{formats}], storage_images: &[{}],
+                    code: &{code}, spirv_edits: &{spirv_edits:?}, wgsl_preamble: {wgsl_preamble:?} }}",
+                images.format(", ")
+            )
+        })
+    }
 }
 
 /// Items by module and name.
@@ -27,6 +51,7 @@ pub struct Modules {
     shaders: Vec<String>,
 }
 
+/// The Rust module of the WGSL file at `path`.
 pub fn module_name(path: &str) -> String {
     path.trim_end_matches(".wgsl").replace(['/', '.'], "_")
 }
@@ -48,7 +73,11 @@ impl Modules {
         format!("super::{}::{name}", module_name(path))
     }
 
-    pub fn add_shader(&mut self, path: &str, group: [u32; 3], bindings: &[Binding], variants: &[Compiled]) {
+    pub fn add_constant(&mut self, path: &str, name: &str, value: u32) {
+        self.add(path, name, format!("pub const {name}: u32 = {value};"));
+    }
+
+    pub fn add_shader(&mut self, path: &str, group: [u32; 3], bindings: &[Binding], compiled: &[Compiled]) {
         let (mut fields, mut arguments) = (String::new(), String::new());
         for Binding { name, argument, .. } in bindings {
             let (rust_type, call) = match argument {
@@ -63,16 +92,14 @@ impl Modules {
         let bindings = bindings.iter().format_with(", ", |Binding { name, number, kind, .. }, emit| {
             emit(&format_args!("Binding {{ name: {name:?}, number: {number}, kind: BindingKind::{kind} }}"))
         });
-        let variants = variants.iter().format_with(", ", |Compiled { variant, file, storage_images }, emit| {
-            let fast = variant.fast_paths.iter().map(|p| format!(".union(FastPaths::{})", p.to_uppercase())).join("");
-            let formats = variant.formats.iter().map(|format| format!("framelift_core::Format::{format}")).join(", ");
-            emit(&format_args!(
-                "Variant {{ fast_paths: FastPaths::empty(){fast}, formats: &[{formats}],
-                    spirv: &Words(*include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}.spv\"))),
-                    wgsl: include_str!(concat!(env!(\"OUT_DIR\"), \"/{file}.wgsl\")),
-                    storage_images: &[{storage_images}] }}"
-            ))
-        });
+        for (index, Compiled { file, .. }) in compiled.iter().enumerate() {
+            let [spirv, wgsl] =
+                ["spv", "wgsl"].map(|kind| format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}.{kind}.z\"))"));
+            let item = format!("static CODE_{index}: Code = Code {{ spirv: {spirv}, wgsl: {wgsl} }};");
+            self.add(path, &format!("CODE_{index}"), item);
+        }
+        let variants =
+            compiled.iter().enumerate().flat_map(|(index, it)| it.variants(format!("CODE_{index}"))).join(", ");
         let label = path.trim_end_matches(".wgsl");
         let item = format!(
             "pub static SHADER: Shader =

@@ -8,12 +8,17 @@ use itertools::Itertools;
 /// naga writes no specialisation constant, so a variable that starts as this number stands in until the SPIR-V is made.
 pub const SWITCHES_STAND_IN: u32 = 0x5717_c4e5;
 
-const FAST_PATHS: [&str; 2] = ["f16", "subgroups"];
+const FAST_PATHS: [&str; 5] = ["f16", "subgroups", "dot_products", "matrices_16", "matrices_8"];
 
-/// One choice of fast paths, and of a format for each `#storage` directive.
-pub struct Variant {
-    pub fast_paths: Vec<String>,
-    pub formats: Vec<String>,
+/// Formats that no shader uses. One stands in for each `#storage` directive until a pipeline is made.
+const FLOAT_STAND_INS: [&str; 5] = ["R8Snorm", "Rg8Snorm", "R16Snorm", "Rg16Snorm", "Rgba16Snorm"];
+const INTEGER_STAND_INS: [&str; 5] = ["R8Uint", "Rg8Uint", "R16Uint", "Rg16Uint", "Rgb10a2Uint"];
+
+/// A `#storage` directive.
+struct Storage<'a> {
+    alias: &'a str,
+    stand_in: &'static str,
+    formats: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,8 +33,13 @@ pub struct Line<'a> {
 pub struct Source<'a> {
     lines: Vec<Line<'a>>,
     included: Vec<&'a str>,
-    fast_paths: Vec<String>,
-    storage: Vec<(&'a str, Vec<String>)>,
+    fast_paths: Vec<&'a str>,
+    /// From `#variants`.
+    listed: Option<Vec<Vec<&'a str>>>,
+    defined: Vec<&'a str>,
+    /// What any file of the crate defines.
+    known: Vec<&'a str>,
+    storage: Vec<Storage<'a>>,
 }
 
 /// Plain WGSL that knows where each of its lines came from.
@@ -40,7 +50,8 @@ pub struct Expanded<'a> {
 
 impl<'a> Source<'a> {
     pub fn load(path: &'a str, files: &'a HashMap<String, String>) -> Result<Self> {
-        let mut source = Self::default();
+        let known = files.values().flat_map(|text| text.lines()).filter_map(|line| line.strip_prefix("#define "));
+        let mut source = Self { known: known.chain(FAST_PATHS).collect(), ..Self::default() };
         source.include(path, files)?;
         Ok(source)
     }
@@ -53,9 +64,19 @@ impl<'a> Source<'a> {
         for (index, text) in files.get(file).with_context(|| format!("there is no src/{file}"))?.lines().enumerate() {
             match text.split_whitespace().collect_vec()[..] {
                 ["#include", path] => self.include(path.trim_matches('"'), files)?,
-                ["#fast", path] if FAST_PATHS.contains(&path) => self.fast_paths.push(path.into()),
+                ["#fast", path] if FAST_PATHS.contains(&path) => self.fast_paths.push(path),
+                ["#variants", ref sets @ ..] => {
+                    self.listed = Some(sets.iter().map(|set| set.split('+').collect()).chain([vec![]]).collect());
+                }
+                ["#define", name] => self.defined.push(name),
                 ["#storage", alias, ref formats @ ..] => {
-                    self.storage.push((alias, formats.iter().map(ToString::to_string).collect()));
+                    let stand_ins = if text.ends_with("Uint") { INTEGER_STAND_INS } else { FLOAT_STAND_INS };
+                    let stand_in = *stand_ins.get(self.storage.len()).context("too many #storage directives")?;
+                    self.storage.push(Storage {
+                        alias,
+                        stand_in,
+                        formats: formats.iter().map(|&f| f.into()).collect(),
+                    });
                 }
                 _ => self.lines.push(Line { file, number: index + 1, text }),
             }
@@ -63,25 +84,44 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    /// Every variant, those with the most fast paths first.
-    pub fn variants(&self) -> Vec<Variant> {
-        let formats = self.storage.iter().map(|(_, formats)| formats.clone()).multi_cartesian_product().collect_vec();
-        let fast_paths = self.fast_paths.iter().unique().cloned().powerset().collect_vec();
-        let pairs = fast_paths.into_iter().rev().cartesian_product(formats);
-        pairs.map(|(fast_paths, formats)| Variant { fast_paths, formats }).collect()
+    /// Each set of fast paths, the fastest first.
+    pub fn fast_paths(&self) -> Vec<Vec<&'a str>> {
+        let every_set =
+            || self.fast_paths.iter().unique().copied().powerset().collect_vec().into_iter().rev().collect();
+        self.listed.clone().unwrap_or_else(every_set)
     }
 
-    pub fn expand(&self, variant: &Variant) -> Result<Expanded<'a>> {
-        let has = |path: &str| variant.fast_paths.iter().any(|fast| fast == path);
-        let mut text = String::from(if has("f16") { "enable f16; alias real = f16;" } else { "alias real = f32;" });
-        for ((alias, _), format) in self.storage.iter().zip(&variant.formats) {
-            text += &format!(" alias {alias} = texture_storage_2d<{}, write>;", format.to_lowercase());
+    /// Each choice of a format for every `#storage` directive.
+    pub fn formats(&self) -> impl Iterator<Item = Vec<String>> {
+        self.storage.iter().map(|storage| storage.formats.clone()).multi_cartesian_product()
+    }
+
+    pub fn stand_ins(&self) -> Vec<&'static str> {
+        self.storage.iter().map(|storage| storage.stand_in).collect()
+    }
+
+    /// The first line of the WGSL: all that a choice of formats changes.
+    pub fn preamble(&self, fast_paths: &[&str], formats: &[impl AsRef<str>]) -> String {
+        let matrices = fast_paths.iter().any(|path| path.starts_with("matrices"));
+        let mut text = String::from(if matrices { "enable wgpu_cooperative_matrix; " } else { "" });
+        text += if fast_paths.contains(&"f16") { "enable f16; alias real = f16;" } else { "alias real = f32;" };
+        for (Storage { alias, .. }, format) in self.storage.iter().zip(formats) {
+            text += &format!(" alias {alias} = texture_storage_2d<{}, write>;", format.as_ref().to_lowercase());
         }
+        text
+    }
+
+    /// The WGSL, with stand-ins for its formats.
+    pub fn expand(&self, fast_paths: &[&str]) -> Result<Expanded<'a>> {
+        let holds = |name: &&str| fast_paths.contains(name) || self.defined.contains(name);
+        let mut text = self.preamble(fast_paths, &self.stand_ins());
         let mut origins = vec![Line { file: self.included[0], number: 0, text: "" }];
         let mut conditions: Vec<bool> = Vec::new();
         for line in &self.lines {
             match line.text.split_whitespace().collect_vec()[..] {
-                ["#if", path] if FAST_PATHS.contains(&path) => conditions.push(has(path)),
+                ["#if", ref names @ ..] if names.iter().all(|name| self.known.contains(name)) => {
+                    conditions.push(names.iter().any(holds));
+                }
                 ["override", "switches:", "u32;"] => {
                     text += &format!("\nvar<private> switches = {SWITCHES_STAND_IN}u;");
                     origins.push(*line);
@@ -111,18 +151,27 @@ impl<'a> Expanded<'a> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn variants_cover_every_format_with_the_fast_path_first() {
-        let main =
-            "#include \"b\"\n#include \"b\"\n#fast f16\n#storage Out R32Float R32Uint\n#if f16\nx\n#else\ny\n#endif";
+    fn texts(main: &str) -> Result<Vec<String>> {
         let files = HashMap::from([("a".into(), main.into()), ("b".into(), "shared".into())]);
-        let source = Source::load("a", &files).unwrap();
-        let texts = source.variants().iter().map(|variant| source.expand(variant).unwrap().text).collect_vec();
-        assert_eq!(texts.len(), 4);
-        assert_eq!(
-            texts[0],
-            "enable f16; alias real = f16; alias Out = texture_storage_2d<r32float, write>;\nshared\nx"
-        );
-        assert_eq!(texts[3], "alias real = f32; alias Out = texture_storage_2d<r32uint, write>;\nshared\ny");
+        let source = Source::load("a", &files)?;
+        source.fast_paths().iter().map(|paths| Ok(source.expand(paths)?.text)).collect()
+    }
+
+    #[test]
+    fn the_fast_path_comes_first_and_a_file_is_included_once() {
+        let found = texts("#include \"b\"\n#include \"b\"\n#fast f16\n#if f16\nx\n#else\ny\n#endif").unwrap();
+        assert_eq!(found, ["enable f16; alias real = f16;\nshared\nx", "alias real = f32;\nshared\ny"]);
+    }
+
+    #[test]
+    fn listed_variants_end_with_the_baseline() {
+        let main =
+            "#define z\n#fast f16\n#variants dot_products subgroups\n#if dot_products f16\nx\n#endif\n#if z\ny\n#endif";
+        assert_eq!(texts(main).unwrap(), ["alias real = f32;\nx\ny", "alias real = f32;\ny", "alias real = f32;\ny"]);
+    }
+
+    #[test]
+    fn a_misspelt_condition_is_an_error() {
+        assert_eq!(texts("#if f61\n#endif").unwrap_err().to_string(), "a:1: unknown directive");
     }
 }

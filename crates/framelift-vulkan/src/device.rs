@@ -2,11 +2,11 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use ash::vk;
-use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
+use framelift_core::{Capabilities, DeviceClass, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
 
 use crate::allocator::suitable_types;
 use crate::pipelines::LivePipelines;
-use crate::{Allocation, AllocationRequest, Allocator, Features, Place, to_vk_format};
+use crate::{Allocation, AllocationRequest, Allocator, Features, MatrixShape, Place, to_vk_format};
 
 /// The most threads in any shader's workgroup: WebGPU's default limit. Vulkan 1.2 itself promises only half as many.
 const WORKGROUP_THREADS: u32 = 256;
@@ -121,6 +121,11 @@ impl Device {
         // SAFETY: the caller's promise.
         unsafe { instance.get_physical_device_properties2(physical_device, &mut properties) };
         let limits = properties.properties.limits;
+        let class = match properties.properties.device_type {
+            vk::PhysicalDeviceType::DISCRETE_GPU => DeviceClass::Discrete,
+            vk::PhysicalDeviceType::CPU => DeviceClass::Software,
+            _ => DeviceClass::Integrated,
+        };
         let operations =
             Operations::VOTE | Operations::BALLOT | Operations::ARITHMETIC | Operations::SHUFFLE | Operations::QUAD;
         let has_subgroups = subgroup.supported_operations.contains(operations)
@@ -128,6 +133,10 @@ impl Device {
         let mut fast_paths = FastPaths::empty();
         fast_paths.set(FastPaths::F16, enabled.shader_float16);
         fast_paths.set(FastPaths::SUBGROUPS, enabled.subgroups && has_subgroups);
+        fast_paths.set(FastPaths::DOT_PRODUCTS, enabled.integer_dot_product);
+        let matrices = enabled.cooperative_matrix.filter(|_| enabled.shader_float16);
+        fast_paths.set(FastPaths::MATRICES_16, matrices == Some(MatrixShape::Sixteen));
+        fast_paths.set(FastPaths::MATRICES_8, matrices == Some(MatrixShape::Eight));
 
         // `shaderStorageImageExtendedFormats` only promises support, so what the device reports may be used without it.
         let storable = |&format: &Format| {
@@ -142,6 +151,7 @@ impl Device {
         let candidates = FormatSet::COLOR.union(FormatSet::SCALAR).union(Capabilities::BASELINE.storage_formats);
         let side = limits.max_image_dimension2_d.min(MAX_SIZE);
         Capabilities {
+            class,
             fast_paths,
             storage_formats: candidates.iter().filter(storable).collect(),
             max_size: Size::new(side, side),

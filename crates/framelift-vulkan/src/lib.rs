@@ -21,5 +21,5 @@ pub use ash;
 pub use buffer::{Buffer, BufferState};
 pub use context::{Context, ContextOptions};
 pub use device::{Device, DeviceOptions, error};
-pub use features::Features;
+pub use features::{ExtensionFeatures, FeatureChain, Features, MatrixShape};
 pub use image::{Image, ImageState, from_vk_format, to_vk_format};

@@ -62,7 +62,7 @@ impl LivePipelines {
 impl Pipeline {
     /// The device's pipeline for `plan`, created if none is alive.
     pub fn shared(device: &Device, plan: &PipelinePlan, samplers: &Arc<Samplers>) -> Result<Arc<Self>> {
-        let key = (std::ptr::from_ref(plan.shader).addr(), plan.variant.spirv.get().as_ptr().addr(), plan.switches);
+        let key = (std::ptr::from_ref(plan.shader).addr(), std::ptr::from_ref(plan.variant).addr(), plan.switches);
         if let Some(live) = device.0.pipelines.lock().get(&key).and_then(Weak::upgrade) {
             return Ok(live);
         }
@@ -94,13 +94,20 @@ impl Pipeline {
             let set_layout = Owned::new(device, doing, raw.create_descriptor_set_layout(&info, callbacks))?;
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(std::slice::from_ref(&set_layout));
             let layout = Owned::new(device, doing, raw.create_pipeline_layout(&info, callbacks))?;
-            let info = vk::ShaderModuleCreateInfo::default().code(plan.variant.spirv.get());
+            let spirv = plan.variant.spirv();
+            let info = vk::ShaderModuleCreateInfo::default().code(&spirv);
             let module = Owned::new(device, doing, raw.create_shader_module(&info, callbacks))?;
             let (entry, switches) = ([vk::SpecializationMapEntry::default().size(4)], plan.switches.to_ne_bytes());
             let specialization = vk::SpecializationInfo::default().map_entries(&entry).data(&switches);
-            let stage = vk::PipelineShaderStageCreateInfo::default()
+            let mut subgroups = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+            let mut stage = vk::PipelineShaderStageCreateInfo::default()
                 .stage(vk::ShaderStageFlags::COMPUTE)
                 .specialization_info(&specialization);
+            if let Some(size) = plan.variant.fast_paths.subgroup_size() {
+                subgroups.required_subgroup_size = size;
+                stage =
+                    stage.flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS).push_next(&mut subgroups);
+            }
             let info =
                 vk::ComputePipelineCreateInfo::default().stage(stage.module(*module).name(c"main")).layout(*layout);
             let created = raw.create_compute_pipelines(device.0.options.pipeline_cache, &[info], callbacks);

@@ -19,7 +19,7 @@ impl Demo {
                     continue;
                 }
                 let scope = self.device.raw().push_error_scope(wgpu::ErrorFilter::Validation);
-                let source = wgpu::ShaderSource::Wgsl(variant.wgsl.into());
+                let source = wgpu::ShaderSource::Wgsl(variant.wgsl().into());
                 drop(self.device.raw().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
                 if let Some(error) = scope.pop().await {
                     errors.push(format!("{} with {:?}: {error}", shader.name, variant.fast_paths));

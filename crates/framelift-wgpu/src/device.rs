@@ -2,7 +2,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::{self, Poll, Waker};
 
-use framelift_core::{Capabilities, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
+use framelift_core::{Capabilities, DeviceClass, Error, FastPaths, Format, FormatSet, MAX_SIZE, Result, Size};
 use wgpu::Features;
 
 use crate::pipelines::Pipelines;
@@ -57,6 +57,14 @@ impl Device {
         fast_paths.set(FastPaths::F16, enabled.contains(Features::SHADER_F16));
         // Browsers ask for an `enable subgroups;` that naga refuses.
         fast_paths.set(FastPaths::SUBGROUPS, enabled.contains(Features::SUBGROUP) && !cfg!(target_family = "wasm"));
+        let info = adapter.get_info();
+        // wgpu takes the instruction where these two have it, with no feature to enable. Metal has none.
+        fast_paths.set(FastPaths::DOT_PRODUCTS, matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12));
+        let class = match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => DeviceClass::Discrete,
+            wgpu::DeviceType::Cpu => DeviceClass::Software,
+            _ => DeviceClass::Integrated,
+        };
         let storable = |&format: &Format| {
             to_wgpu_format(format).filter(|format| enabled.contains(format.required_features())).is_some_and(|format| {
                 // That feature frees every format but BGRA, which has one of its own.
@@ -72,6 +80,7 @@ impl Device {
         let candidates = FormatSet::COLOR.union(FormatSet::SCALAR).union(Capabilities::BASELINE.storage_formats);
         let side = limits.max_texture_dimension_2d.min(MAX_SIZE);
         Capabilities {
+            class,
             fast_paths,
             storage_formats: candidates.iter().filter(|format| !format.is_srgb()).filter(storable).collect(),
             max_size: Size::new(side, side),

@@ -68,13 +68,13 @@ fn binding_type(binding: &Binding, variant: &Variant) -> BindingType {
 }
 
 /// The WGSL as this version of wgpu can read it: 29 has no `bitcast` between types of different widths.
-fn readable(wgsl: &'static str) -> Cow<'static, str> {
-    const TO_HALVES: &str = "bitcast<vec2<f16>>(";
-    if cfg!(feature = "wgpu-31") || !wgsl.contains(TO_HALVES) {
+fn readable(wgsl: &str) -> Cow<'_, str> {
+    if cfg!(feature = "wgpu-31") {
         return wgsl.into();
     }
-    let stand_in = "\nfn bits_to_halves(bits: u32) -> vec2<f16> { return vec2<f16>(unpack2x16float(bits)); }";
-    (wgsl.replace(TO_HALVES, "bits_to_halves(") + stand_in).into()
+    // Both stand in `shared/halves.wgsl` alone.
+    let wgsl = wgsl.replace("bitcast<vec2<f16>>(bits)", "vec2<f16>(unpack2x16float(bits))");
+    wgsl.replace("bitcast<u32>(pair)", "pack2x16float(vec2f(pair))").into()
 }
 
 impl Pipeline {
@@ -90,12 +90,13 @@ impl Pipeline {
         let entries = &Vec::from_iter(entries);
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let whole = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
-        let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(readable(variant.wgsl)) };
+        let wgsl = variant.wgsl();
+        let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(readable(&wgsl)) };
         // SAFETY: the shaders clamp every index that comes from pixel data, and their loops are bounded. The Vulkan
         // back end runs them with no checks either.
         let module = unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
         // WebGPU refuses a value for an override that the shader lacks.
-        let constants = variant.wgsl.contains("override switches").then_some(("switches", f64::from(switches)));
+        let constants = wgsl.contains("override switches").then_some(("switches", f64::from(switches)));
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&whole)),

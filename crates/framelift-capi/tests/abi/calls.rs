@@ -22,7 +22,7 @@ fn bad_arguments_give_errors_that_name_them() {
         refused(fl_device_create(&device_desc, null_mut()), "device is null");
         refused(fl_device_create(&init!(fl_device_desc {}), &mut device), "get_instance_proc_addr is null");
         refused(
-            fl_device_create(&fl_device_desc { enabled_features: 64, ..device_desc }, &mut device),
+            fl_device_create(&fl_device_desc { enabled_features: 1 << 20, ..device_desc }, &mut device),
             "enabled_features",
         );
         ok(fl_device_create(&device_desc, &mut device));

@@ -1,5 +1,6 @@
 use std::mem::offset_of;
 
+use framelift_c::{catalog::*, features::*, governor::*};
 use framelift_c::{
     check::*, cuts::*, flow::*, metal::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*,
 };
@@ -33,9 +34,16 @@ fn the_layout_is_pinned() {
         fl_image: 88, metal at 80;
         fl_allocation: 32, token at 24;
         fl_device_desc: 96, enabled_features at 88;
-        fl_capabilities: 24, uses_subgroups at 20;
+        fl_device_extensions: 344, room at 88;
+        fl_capabilities: 32, uses_matrices at 28;
         fl_context_status: 3120, passes at 48;
-        fl_upscaler_desc: 64, context at 56;
+        fl_upscaler_desc: 80, temporal_ms at 76;
+        fl_upscale_choice: 176, text at 16;
+        fl_settings_desc: 32, no_motion at 24;
+        fl_setting: 2372, choices at 324;
+        fl_saved_setting: 128, value at 64;
+        fl_frame_settings: 20, sharpness at 16;
+        fl_governor_desc: 32, max_ratio at 28;
         fl_upscale_frame: 808, debug_view at 804;
         fl_findings: 2064, findings at 16;
         fl_camera_pair: 276, max_lens_rad at 272;

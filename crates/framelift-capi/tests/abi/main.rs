@@ -4,6 +4,7 @@ mod calls;
 mod denoise;
 mod effects;
 mod header;
+mod models;
 mod pacing;
 mod presenter;
 mod radiance;

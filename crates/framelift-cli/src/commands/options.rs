@@ -30,6 +30,8 @@ impl From<Backend> for framelift_offline::Backend {
 enum Features {
     /// No optional feature
     Baseline,
+    /// Those that make this device faster, but for cooperative matrices
+    NoMatrices,
     /// Those that make this device faster
     #[default]
     Fastest,
@@ -65,6 +67,7 @@ impl GpuArgs {
     pub fn options(&self) -> GpuOptions {
         let features = match self.features {
             Features::Baseline => FeatureLevel::Baseline,
+            Features::NoMatrices => FeatureLevel::NoMatrices,
             Features::Fastest => FeatureLevel::Fastest,
             Features::All => FeatureLevel::All,
         };

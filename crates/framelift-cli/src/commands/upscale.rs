@@ -1,14 +1,17 @@
 //! `framelift upscale`.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
+use framelift_core::neural::{MAX_MODEL_BYTES, Weights};
 use framelift_core::upscale::{Exposure, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
-use super::options::{GpuArgs, name_of, number_within, parse_size};
+use super::options::{GpuArgs, number_within, parse_size};
 use super::say;
 use crate::clip::{Clip, ClipArgs, Enlarger};
 use crate::files::exr;
@@ -23,13 +26,19 @@ pub const FORMATS: &str = "Rgba16Float colour, R32Float depth, Rg16Float motion"
 /// The upscaler's models.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Model {
-    /// The best that the input allows
+    /// The one that suits the GPU and the input
     #[default]
     Auto,
     /// From the colour of one frame
     Spatial,
     /// From colour, depth, motion and jitter, over many frames
     Temporal,
+    /// A small network, for handhelds and integrated GPUs
+    Lite,
+    /// A recurrent U-Net
+    Neural,
+    /// A U-Net with attention: the best picture
+    Attention,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -50,6 +59,9 @@ pub struct Args {
     /// The model
     #[arg(long, value_enum, default_value_t)]
     model: Model,
+    /// Retrained weights, in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     /// Contrast-adaptive sharpening, 0 to 1
     #[arg(long, default_value_t = 0.0, value_parser = number_within(0.0, 1.0))]
     sharpness: f32,
@@ -78,8 +90,7 @@ impl Model {
     /// The model that this stands for, given whether frames have depth and motion.
     pub fn resolve(self, has_guides: bool) -> Self {
         match self {
-            Self::Auto if has_guides => Self::Temporal,
-            Self::Auto => Self::Spatial,
+            Self::Auto if !has_guides => Self::Spatial,
             chosen => chosen,
         }
     }
@@ -90,6 +101,9 @@ impl Model {
             Self::Auto => UpscaleModel::Auto,
             Self::Spatial => UpscaleModel::Spatial,
             Self::Temporal => UpscaleModel::Temporal,
+            Self::Lite => UpscaleModel::Lite,
+            Self::Neural => UpscaleModel::Neural,
+            Self::Attention => UpscaleModel::Attention,
         };
         UpscaleOptions { model, depth: manifest.depth_range(), ..UpscaleOptions::new(manifest.display_size.into()) }
     }
@@ -124,8 +138,11 @@ pub(super) fn run(args: &Args) -> Result<()> {
 
 fn upscale_clip(args: &Args) -> Result<()> {
     ensure!(
-        args.model.resolve(false) == Model::Spatial && args.debug_view.is_none() && args.exposure.is_none(),
-        "a video or a picture has no depth, motion or jitter; it takes only `--model spatial`, with no debug view or exposure"
+        args.model.resolve(false) == Model::Spatial
+            && args.weights.is_none()
+            && args.debug_view.is_none()
+            && args.exposure.is_none(),
+        "a video or a picture has no depth, motion or jitter; it takes only `--model spatial`, with no weights, debug view or exposure"
     );
     let clip = Clip::open(&args.input, &args.out, &args.clip)?;
     let source = clip.layout.size;
@@ -153,14 +170,21 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
         reader.require_guides().context("this model needs depth and motion, unlike `--model spatial`")?;
     }
     let options = UpscaleOptions {
+        weights: args.weights.as_deref().map(read_weights).transpose()?,
         sharpening: args.sharpness > 0.0,
         debug_views: args.debug_view.is_some(),
         ..model.options(&sequence.manifest)
     };
     let mut upscaler = Runner::<Upscaler>::new(gpu, &options)?;
     let output = gpu.texture(Format::Rgba16Float, options.display_size)?;
-    let (model_checksum, formats) = (describe_checksum(None), FORMATS.into());
-    let note = Provenance { model: name_of(&model), model_checksum, formats, ..Provenance::on(gpu.info()) }.note();
+    let (model_checksum, formats) = (describe_checksum(upscaler.effect().checksum()), FORMATS.into());
+    let note = Provenance {
+        model: upscaler.effect().choice().model.to_string(),
+        model_checksum,
+        formats,
+        ..Provenance::on(gpu.info())
+    }
+    .note();
     let debug_view = args.debug_view.map(|view| match view {
         DebugView::Motion => UpscaleDebugView::Motion,
         DebugView::Disocclusion => UpscaleDebugView::Disocclusion,
@@ -181,5 +205,16 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
     };
     let count = sequence.frame_count();
     overlap(&sequence.name(), count, |index| reader.read(index), process, write)?;
-    say(format_args!("{}: {count} frames of {}, model {}", out.display(), options.display_size, name_of(&model)))
+    say(format_args!(
+        "{}: {count} frames of {}, model {}",
+        out.display(),
+        options.display_size,
+        upscaler.effect().choice()
+    ))
+}
+
+fn read_weights(path: &Path) -> Result<Weights> {
+    let (mut file, doing) = (Vec::new(), || format!("reading {}", path.display()));
+    File::open(path).and_then(|it| it.take(MAX_MODEL_BYTES as u64 + 1).read_to_end(&mut file)).with_context(doing)?;
+    Weights::load(&file).with_context(doing)
 }

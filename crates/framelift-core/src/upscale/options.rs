@@ -1,20 +1,10 @@
 use super::switches::Switches;
+use super::{TimeBudget, UpscaleModel};
+use crate::neural::Weights;
 use crate::{Capabilities, DepthRange, Format, Result, Size};
 
-/// How an [`Upscaler`](super::Upscaler) makes its picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum UpscaleModel {
-    /// The best that there is: [`Temporal`](Self::Temporal).
-    #[default]
-    Auto,
-    /// From the colour of one frame. It removes jitter, but not aliasing.
-    Spatial,
-    /// From colour, depth, motion and jitter, over many frames.
-    Temporal,
-}
-
 /// What is fixed when an [`Upscaler`](super::Upscaler) is created.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct UpscaleOptions {
     /// The size of the output.
     pub display_size: Size,
@@ -22,6 +12,10 @@ pub struct UpscaleOptions {
     pub max_render_size: Size,
     /// The model.
     pub model: UpscaleModel,
+    /// With [`UpscaleModel::Auto`], picks the best model within this time. By default the device's class decides.
+    pub time_budget: Option<TimeBudget>,
+    /// Retrained weights, in place of the built-in ones. With [`UpscaleModel::Auto`], they pick the model.
+    pub weights: Option<Weights>,
     /// The format of the output. The default is [`Format::Rgba16Float`].
     pub output_format: Format,
     /// How depth is stored.
@@ -46,6 +40,8 @@ impl UpscaleOptions {
             display_size,
             max_render_size: display_size,
             model: UpscaleModel::Auto,
+            time_budget: None,
+            weights: None,
             output_format: Format::Rgba16Float,
             depth: DepthRange::default(),
             srgb_encoded: false,
@@ -59,6 +55,11 @@ impl UpscaleOptions {
     pub(super) fn validate(&self, capabilities: &Capabilities) -> Result<()> {
         self.display_size.ensure_within("display_size", capabilities.max_size)?;
         self.max_render_size.ensure_within("max_render_size", self.display_size)
+    }
+
+    /// Whether it asks for what the spatial model cannot do.
+    pub(super) fn needs_history(&self) -> bool {
+        self.checkerboard || self.debug_views
     }
 
     pub(super) fn switches(&self) -> Switches {

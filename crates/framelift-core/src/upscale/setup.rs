@@ -5,7 +5,8 @@ use glam::{Mat4, Vec3};
 use crate::Size;
 
 /// The usual ratios of display size to render size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
 pub enum Preset {
     /// 1: anti-aliasing only.
     Native,

@@ -1,22 +1,21 @@
-//! The temporal model: its history, and its two passes.
+//! Every model that gathers detail over many frames: its history, and its passes.
 
 use glam::Vec2;
 
 use super::exposure::ExposurePass;
 use super::guides::{BoundGuides, Earlier, Sizes};
+use super::learned::{Learned, encoder, head};
 use super::picture::{Region, picture};
-use super::{Checkerboard, UpscaleFrame, UpscaleOptions};
+use super::{Checkerboard, UpscaleFrame, UpscaleModel, UpscaleOptions};
+use crate::neural::{Runtime, Weights};
 use crate::shaders::{upscale_temporal as shader, upscale_temporal_frame::Constants};
 use crate::{
-    Capabilities, Format, FormatSet, Groups, HostImage, Image, Imports, PingPong, Pipeline, Plan, Recording, Result,
-    Size, View,
+    Capabilities, DepthRange, Format, FormatSet, Groups, HostImage, Image, Imports, PingPong, Pipeline, Plan,
+    Recording, Result, Size, View,
 };
 
 /// What a transparent surface counts for, where a reactive one counts for 1: some of what it shows does follow motion.
 const TRANSPARENCY_WEIGHT: f32 = 0.6;
-
-/// The samples that a workgroup's memory holds, as in `tile.wgsl`.
-const TILE_CAPACITY: f32 = 299.0;
 
 /// What an [`Upscaler`](super::Upscaler) carries from frame to frame on the CPU.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,16 +27,23 @@ pub struct UpscaleState {
 
 #[derive(Debug)]
 pub struct Temporal {
-    options: UpscaleOptions,
+    depth: DepthRange,
     exposure: ExposurePass,
-    pipeline: Pipeline<shader::Pass>,
+    network: Network,
     history: PingPong<Image>,
     guide: PingPong<Image>,
     memory: PingPong<Image>,
 }
 
+#[derive(Debug)]
+enum Network {
+    Perceptron(Pipeline<shader::Pass>),
+    Learned(Learned),
+}
+
 impl Temporal {
     pub fn new(
+        learned: Option<(UpscaleModel, &Weights)>,
         options: &UpscaleOptions,
         written: Format,
         capabilities: &Capabilities,
@@ -46,13 +52,18 @@ impl Temporal {
         let compact = if options.alpha { Format::Rgba16Float } else { Format::Rgb10a2Unorm };
         let history_format = capabilities.storable(compact, Format::Rgba16Float);
         let quads = options.display_size.div_ceil(2);
+        let formats = [history_format, written];
+        let (network, memory_layers) = match learned {
+            Some(learned) => (Network::Learned(Learned::new(learned, options, formats, capabilities, plan)?), 2),
+            None => (Network::Perceptron(plan.pipeline_with(&formats, options.switches().bits())?), 1),
+        };
         Ok(Self {
-            options: *options,
+            depth: options.depth,
             exposure: ExposurePass::new(options.switches(), plan)?,
-            pipeline: plan.pipeline_with(&[history_format, written], options.switches().bits())?,
+            network,
             history: plan.ping_pong("history", history_format, Size::new(2 * quads.width, 2 * quads.height)),
             guide: plan.ping_pong("guide", Format::Rgba8Unorm, quads),
-            memory: plan.ping_pong("memory", Format::Rgba8Snorm, quads),
+            memory: plan.ping_pong("memory", Format::Rgba8Snorm, Size::new(quads.width, memory_layers * quads.height)),
         })
     }
 
@@ -65,11 +76,11 @@ impl Temporal {
         imports: &mut Imports<I>,
         recording: &mut Recording,
     ) -> Result<()> {
-        let reset = frame.reset || state.earlier.is_none();
+        let is_first = state.earlier.is_none();
+        let reset = frame.reset || is_first;
         // What follows a reset does not depend on what came before, dither included.
         let turn = if reset { 0 } else { state.turn };
-        let guides =
-            BoundGuides::new(frame, sizes, self.options.depth, state.earlier.get_or_insert_default(), imports)?;
+        let guides = BoundGuides::new(frame, sizes, self.depth, state.earlier.get_or_insert_default(), imports)?;
         let mut mask = |field, image: &Option<I>| match image {
             Some(image) => {
                 imports.input(field, image, FormatSet::SCALAR)?.sized(field, &[("the size of color", sizes.packed)])
@@ -82,7 +93,11 @@ impl Temporal {
 
         let (render, display) = (Vec2::from(sizes.render.to_f32()), Vec2::from(sizes.display.to_f32()));
         let quads = sizes.display.div_ceil(2);
-        let (group, tile_size) = fit_tile(render / display);
+        let tiling = match &self.network {
+            Network::Perceptron(_) => Tiling { reach: shader::REACH, capacity: shader::TILE_CAPACITY },
+            Network::Learned(learned) => learned.tiling,
+        };
+        let (group, tile_size) = tiling.fit(render / display);
         let constants = Constants {
             render_size: sizes.render.to_i32(),
             tile_size: tile_size.as_ivec2().into(),
@@ -107,38 +122,83 @@ impl Temporal {
             checkerboard_parity: (frame.checkerboard == Some(Checkerboard::Odd)).into(),
             debug_view: frame.debug_view.map_or(0, |view| view as u32 + 1),
         };
-        let pass = shader::Pass {
-            constants,
-            picture: picture(color.into(), output),
-            guides: guides.constants,
-            exposure,
-            color: color.image,
-            depth: guides.depth,
-            motion: guides.motion,
-            reactive: reactive.image,
-            transparency: transparency.image,
-            history: self.history.previous(turn),
-            guide: self.guide.previous(turn),
-            memory: self.memory.previous(turn),
-            next_history: self.history.current(turn),
-            next_guide: self.guide.current(turn),
-            next_memory: self.memory.current(turn),
-            output: output.image,
-        };
-        let groups = [quads.width.div_ceil(group.width), quads.height.div_ceil(group.height), 1];
-        recording.dispatch(self.pipeline, Groups::Direct(groups), pass);
+        // The shaders' passes are types of their own, with most fields in common.
+        macro_rules! gathering {
+            ($shader:ident { $($rest:tt)* }) => {
+                $shader::Pass {
+                    constants,
+                    picture: picture(color.into(), output),
+                    guides: guides.constants,
+                    exposure,
+                    color: color.image,
+                    depth: guides.depth,
+                    motion: guides.motion,
+                    reactive: reactive.image,
+                    transparency: transparency.image,
+                    history: self.history.previous(turn),
+                    guide: self.guide.previous(turn),
+                    memory: self.memory.previous(turn),
+                    $($rest)*
+                }
+            };
+        }
+        let [next_history, next_guide, next_memory] =
+            [self.history, self.guide, self.memory].map(|it| it.current(turn));
+        let groups =
+            |quads: Size| Groups::Direct([quads.width.div_ceil(group.width), quads.height.div_ceil(group.height), 1]);
+        match &self.network {
+            Network::Perceptron(pipeline) => {
+                let pass = gathering!(shader { next_history, next_guide, next_memory, output: output.image });
+                recording.dispatch(*pipeline, groups(quads), pass);
+            }
+            Network::Learned(learned) => {
+                let Runtime { weights, tensors, grid, .. } = learned.runtime;
+                if is_first {
+                    learned.runtime.prepare(recording);
+                }
+                if let Some(pipeline) = learned.encoder {
+                    recording.dispatch(
+                        pipeline,
+                        groups(learned.encoded_quads()),
+                        gathering!(encoder { weights, tensors, grid }),
+                    );
+                }
+                learned.runtime.record(recording);
+                let pass = gathering!(head {
+                    weights,
+                    tensors,
+                    grid,
+                    next_history,
+                    next_guide,
+                    next_memory,
+                    output: output.image
+                });
+                recording.dispatch(learned.head, groups(quads), pass);
+            }
+        }
         state.turn = turn.wrapping_add(1);
         Ok(())
     }
 }
 
-/// The most quads whose samples fit a workgroup's tile, and the size of that tile.
-fn fit_tile(render_per_display: Vec2) -> (Size, Vec2) {
-    let [width, height, _] = shader::SHADER.workgroup_size;
-    // From the first quad's centre to the last one's, and a sample more on each side.
-    let tile = |group: Size| (2.0 * (Vec2::from(group.to_f32()) - 1.0) * render_per_display).ceil() + 3.0;
-    let groups = (1..=height).rev().map(|rows| Size::new(width, rows));
-    let mut fitting =
-        groups.map(|group| (group, tile(group))).filter(|(_, tile)| tile.element_product() <= TILE_CAPACITY);
-    fitting.next().expect("one row of quads fits at ratio 1")
+/// How a shader keeps samples in workgroup memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Tiling {
+    /// The samples that a quad reads on each side of its centre one.
+    pub reach: u32,
+    pub capacity: u32,
+}
+
+impl Tiling {
+    /// The most quads whose samples fit a workgroup's tile, and the size of that tile.
+    fn fit(self, render_per_display: Vec2) -> (Size, Vec2) {
+        // From the first quad's centre to the last one's, and the reach on each side.
+        let tile = |group: Size| {
+            (2.0 * (Vec2::from(group.to_f32()) - 1.0) * render_per_display).ceil() + (1 + 2 * self.reach) as f32
+        };
+        let groups = (1..=shader::GROUP_HEIGHT).rev().map(|rows| Size::new(shader::GROUP_WIDTH, rows));
+        let mut fitting =
+            groups.map(|group| (group, tile(group))).filter(|(_, tile)| tile.element_product() <= self.capacity as f32);
+        fitting.next().expect("one row of quads fits at ratio 1")
+    }
 }

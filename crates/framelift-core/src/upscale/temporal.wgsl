@@ -19,12 +19,8 @@ fn main(
     @builtin(local_invocation_id) local: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    read_exposure();
-    let tile = place_tile(group.xy);
-    let quad = place_quad(tile, group.xy, local.xy);
-    fill_tile(tile, thread);
-    workgroupBarrier();
-    if (local.y >= constants.group_rows) | any(2 * quad.place >= picture.display_size) {
+    let quad = load_tile(group.xy, local.xy, thread);
+    if (local.y >= constants.group_rows) | !is_shown(quad) {
         return;
     }
 
@@ -32,9 +28,11 @@ fn main(
     let past = reproject(quad);
     let samples = load_tones(quad);
     let seen = gather(quad, past, samples, masks);
-    let controls = network(seen.cues, real(constants.one));
+    var controls = network(seen.cues, real(constants.one));
+    // One gain of the lobes serves all four pixels.
+    controls[5] = controls[5].xxxx;
     let reloaded = reload_tones(quad, samples, controls[5].x);
     store_quad(quad, seen, blend(quad, past, reloaded, read_controls(quad, past, seen, masks.x, controls)));
-    textureStore(next_guide, quad.place, vec4(saturate(0.5 + seen.drift), fract(seen.guide)));
-    textureStore(next_memory, quad.place, vec4f(mirror(softsign4(controls[3]), quad)));
+    store_guide(quad, seen);
+    store_memory(quad, 0, controls[3]);
 }

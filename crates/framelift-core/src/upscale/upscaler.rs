@@ -1,10 +1,10 @@
 use super::picture::{Region, picture};
 use super::sharpen::SharpenPass;
 use super::temporal::{Temporal, UpscaleState};
-use super::{UpscaleFrame, UpscaleModel, UpscaleOptions};
+use super::{Choice, UpscaleFrame, UpscaleModel, UpscaleOptions};
 use crate::shaders::upscale_spatial as spatial;
 use crate::{
-    Capabilities, Effect, Error, Format, HostImage, Image, Imports, Lifetime, Output, Pipeline, Plan, Recording, Result,
+    Capabilities, Effect, Format, HostImage, Image, Imports, Lifetime, Output, Pipeline, Plan, Recording, Result,
 };
 
 /// Turns frames rendered at any size up to the display's into anti-aliased frames of the display's size.
@@ -26,6 +26,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Upscaler {
     options: UpscaleOptions,
+    choice: Choice,
+    checksum: Option<u32>,
     model: Model,
     /// The pass, and the unsharpened picture that it reads.
     sharpening: Option<(SharpenPass, Image)>,
@@ -39,12 +41,14 @@ enum Model {
 }
 
 impl Upscaler {
-    /// The model that runs; never [`UpscaleModel::Auto`].
-    pub fn model(&self) -> UpscaleModel {
-        match self.model {
-            Model::Spatial(_) => UpscaleModel::Spatial,
-            Model::Temporal(_) => UpscaleModel::Temporal,
-        }
+    /// Which model runs, and why.
+    pub fn choice(&self) -> Choice {
+        self.choice
+    }
+
+    /// The [checksum](crate::neural::Weights::checksum) of the weights that run, if the model has a file of them.
+    pub fn checksum(&self) -> Option<u32> {
+        self.checksum
     }
 }
 
@@ -55,7 +59,7 @@ impl Effect for Upscaler {
     type Outcome = ();
 
     fn new(options: &UpscaleOptions, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
-        options.validate(capabilities)?;
+        let choice = Choice::new(options, capabilities)?;
         let display_size = options.display_size;
         let output = Output::new(options.output_format, display_size, capabilities, plan)?;
         let (mut written, mut sharpening) = (output.storage_format(), None);
@@ -64,20 +68,16 @@ impl Effect for Upscaler {
             let unsharpened = plan.image("unsharpened", written, display_size, Lifetime::Scratch);
             sharpening = Some((SharpenPass::new(&output, options.switches(), plan)?, unsharpened));
         }
-        let model = match options.model {
-            UpscaleModel::Spatial if options.checkerboard || options.debug_views => {
-                return Err(Error::invalid(
-                    "model",
-                    "Spatial",
-                    "use the temporal one for `checkerboard` or `debug_views`",
-                ));
-            }
+        let weights = options.weights.clone().or_else(|| choice.model.built_in_weights());
+        let model = match choice.model {
             UpscaleModel::Spatial => Model::Spatial(plan.pipeline_with(&[written], options.switches().bits())?),
-            UpscaleModel::Auto | UpscaleModel::Temporal => {
-                Model::Temporal(Temporal::new(options, written, capabilities, plan)?.into())
+            model => {
+                let learned = weights.as_ref().map(|weights| (model, weights));
+                Model::Temporal(Temporal::new(learned, options, written, capabilities, plan)?.into())
             }
         };
-        Ok(Self { options: *options, model, sharpening, output })
+        let checksum = weights.map(|weights| weights.checksum());
+        Ok(Self { options: options.clone(), choice, checksum, model, sharpening, output })
     }
 
     fn record<I: HostImage>(

@@ -1,3 +1,4 @@
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
@@ -5,7 +6,7 @@ use framelift_core::stream::Session;
 use framelift_core::{Error, FastPaths, Result};
 use framelift_vulkan::presenter::{Feedback, FeedbackFeatures};
 use framelift_vulkan::stream::{Queue, QueueLock, QueueOptions};
-use framelift_vulkan::{Device, DeviceOptions, Features, error};
+use framelift_vulkan::{Device, DeviceOptions, FeatureChain, Features, error};
 
 use super::Instance;
 use crate::{DeviceInfo, FeatureLevel, GpuOptions};
@@ -46,12 +47,13 @@ impl Host {
         let (physical_device, mut info) = devices.swap_remove(chosen);
         // SAFETY: the instance listed the device, with Vulkan 1.2; only features that it reports are enabled.
         unsafe {
-            let all = Features::recommended(&instance.raw, physical_device);
+            let all = Features::recommended(&instance.entry, &instance.raw, physical_device);
+            let shader_float16 = info.capabilities.fast_paths.contains(FastPaths::F16);
+            let cooperative_matrix = all.cooperative_matrix.filter(|_| shader_float16);
             let enabled = match options.features {
                 FeatureLevel::Baseline => Features::default(),
-                FeatureLevel::Fastest => {
-                    Features { shader_float16: info.capabilities.fast_paths.contains(FastPaths::F16), ..all }
-                }
+                FeatureLevel::NoMatrices => Features { shader_float16, cooperative_matrix: None, ..all },
+                FeatureLevel::Fastest => Features { shader_float16, cooperative_matrix, ..all },
                 FeatureLevel::All => all,
             };
             let enabled = Features { debug_utils: options.validation, ..enabled };
@@ -65,19 +67,19 @@ impl Host {
                 .ok_or_else(|| Error::Unsupported(format!("{} has no compute queue", info.name)))?;
             let queues =
                 [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-            let (mut core, mut vulkan12) = Default::default();
-            enabled.enable(&mut core, &mut vulkan12);
-            let create = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&core);
-            let (mut feedback, mut extensions, mut room) = (Feedback::None, Vec::new(), FeedbackFeatures::default());
+            let create = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+            let (mut chain, mut extensions) =
+                (FeatureChain::default(), Vec::from_iter(enabled.extensions().map(CStr::as_ptr)));
+            let (mut feedback, mut room) = (Feedback::None, FeedbackFeatures::default());
             if let Some(allowed) = presenting {
                 let available = Feedback::available(&instance.raw, physical_device);
                 feedback = available.into_iter().find(|kind| allowed.contains(kind)).unwrap_or_default();
                 extensions
                     .extend([ash::khr::swapchain::NAME].iter().chain(feedback.extensions()).map(|name| name.as_ptr()));
-                vulkan12.timeline_semaphore = vk::TRUE;
+                chain.vulkan12.timeline_semaphore = vk::TRUE;
             }
             let create = feedback.enable(create.enabled_extension_names(&extensions), &mut room);
-            let raw = instance.raw.create_device(physical_device, &create.push_next(&mut vulkan12), None);
+            let raw = instance.raw.create_device(physical_device, &enabled.enable(create, &mut chain), None);
             Ok(Self {
                 raw: raw.map_err(error("creating a device"))?,
                 physical_device,

@@ -112,10 +112,10 @@ impl Instance {
             );
             let text = |text: Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
             let mut capabilities =
-                Device::query_capabilities(&self.raw, device, Features::recommended(&self.raw, device));
+                Device::query_capabilities(&self.raw, device, Features::recommended(&self.entry, &self.raw, device));
             if properties.device_type == vk::PhysicalDeviceType::CPU {
                 // A processor only pretends to have 16-bit arithmetic, at several times the cost.
-                capabilities.fast_paths -= FastPaths::F16;
+                capabilities.fast_paths -= FastPaths::F16 | FastPaths::MATRICES_16 | FastPaths::MATRICES_8;
             }
             Some(DeviceInfo {
                 name: text(properties.device_name_as_c_str()),

@@ -21,8 +21,10 @@ fn features(adapter: &wgpu::Adapter, level: FeatureLevel) -> Features {
     let wanted = match level {
         FeatureLevel::Baseline => Features::empty(),
         // A processor only pretends to have 16-bit arithmetic, at several times the cost.
-        FeatureLevel::Fastest if adapter.get_info().device_type == DeviceType::Cpu => useful - Features::SHADER_F16,
-        FeatureLevel::Fastest | FeatureLevel::All => useful,
+        FeatureLevel::NoMatrices | FeatureLevel::Fastest if adapter.get_info().device_type == DeviceType::Cpu => {
+            useful - Features::SHADER_F16
+        }
+        _ => useful,
     };
     (wanted | Device::TIMING_FEATURES) & adapter.features()
 }

@@ -2,6 +2,7 @@
 
 mod field_cases;
 mod figures;
+mod governor;
 mod link;
 mod present_policy;
 mod properties;

@@ -9,9 +9,10 @@ use naga::{AddressSpace, Module};
 fn variants() -> impl Iterator<Item = (&'static Shader, &'static Variant, Module, ModuleInfo)> {
     let all =
         framelift_core::shaders::ALL.iter().flat_map(|&shader| shader.variants.iter().map(move |it| (shader, it)));
-    all.map(|(shader, variant)| {
+    // This back end takes no cooperative matrices.
+    all.filter(|(_, variant)| variant.fast_paths.subgroup_size().is_none()).map(|(shader, variant)| {
         let module =
-            naga::front::wgsl::parse_str(variant.wgsl).unwrap_or_else(|error| panic!("{}: {error}", shader.name));
+            naga::front::wgsl::parse_str(&variant.wgsl()).unwrap_or_else(|error| panic!("{}: {error}", shader.name));
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
         let switches = module.overrides.iter().map(|_| ("switches".to_owned(), 0.0)).collect();
         let (module, info) = process_overrides(&module, &info, None, &switches).unwrap();

@@ -33,8 +33,7 @@ impl Host {
     pub unsafe fn new(
         instance: &ash::Instance,
         physical_device: vk::PhysicalDevice,
-        features: &vk::PhysicalDeviceFeatures,
-        mut features12: vk::PhysicalDeviceVulkan12Features<'_>,
+        info: vk::DeviceCreateInfo<'_>,
     ) -> Result<Self> {
         // SAFETY: each call takes what the calls before it made.
         unsafe {
@@ -42,8 +41,7 @@ impl Host {
             let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
             let family = family.context("the device has no compute queue")? as u32;
             let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(features);
-            let device = instance.create_device(physical_device, &info.push_next(&mut features12), None)?;
+            let device = instance.create_device(physical_device, &info.queue_create_infos(&queues), None)?;
             let flags = vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER;
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(family).flags(flags);
             let mut host = Self {

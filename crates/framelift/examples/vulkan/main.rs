@@ -4,11 +4,13 @@
 mod game;
 mod host;
 
+use std::ffi::CStr;
+
 use anyhow::{Context as _, Result, ensure};
 use framelift::generate::{GenerateFrame, GenerateOptions, Generator, Geometry, RealFrame};
 use framelift::upscale::{self, UpscaleFrame, UpscaleOptions, Upscaler};
 use framelift::vulkan::ash::{self, vk};
-use framelift::vulkan::{Context, Device, DeviceOptions, Features, Image, ImageState};
+use framelift::vulkan::{Context, Device, DeviceOptions, FeatureChain, Features, Image, ImageState};
 use framelift::{Format, Size};
 
 use crate::host::{FRAMES_IN_FLIGHT, Host};
@@ -24,18 +26,18 @@ const SAMPLED: ImageState = ImageState::any_use(vk::ImageLayout::SHADER_READ_ONL
 const READABLE: ImageState = ImageState::any_use(vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
 
 /// # Safety
-/// `instance` has Vulkan 1.2.
-unsafe fn run(instance: &ash::Instance) -> Result<()> {
+/// `instance` came from `entry`, and has Vulkan 1.2.
+unsafe fn run(entry: &ash::Entry, instance: &ash::Instance) -> Result<()> {
     // SAFETY: the device has the features that it is said to have, and the host outlives the contexts. Each recording
     // is submitted once, in order, and retired after its fence.
     unsafe {
         let physical_device = *instance.enumerate_physical_devices()?.first().context("there is no Vulkan device")?;
 
         // 1. Enable what framelift finds worth having, and tell it what was enabled. It needs none of it.
-        let enabled = Features::recommended(instance, physical_device);
-        let (mut features, mut features12) = Default::default();
-        enabled.enable(&mut features, &mut features12);
-        let mut host = Host::new(instance, physical_device, &features, features12)?;
+        let enabled = Features::recommended(entry, instance, physical_device);
+        let (extensions, mut chain) = (Vec::from_iter(enabled.extensions().map(CStr::as_ptr)), FeatureChain::default());
+        let info = enabled.enable(vk::DeviceCreateInfo::default().enabled_extension_names(&extensions), &mut chain);
+        let mut host = Host::new(instance, physical_device, info)?;
         let options = DeviceOptions { enabled, ..Default::default() };
         let device = Device::new(instance, physical_device, &host.device, options)?;
 
@@ -101,7 +103,7 @@ fn main() -> Result<()> {
         let entry = ash::Entry::load()?;
         let instance =
             entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
-        let outcome = run(&instance);
+        let outcome = run(&entry, &instance);
         instance.destroy_instance(None);
         outcome
     }
@@ -111,6 +113,6 @@ fn main() -> Result<()> {
 fn the_ball_lands_half_way_and_the_validation_layer_is_silent() {
     let instance = framelift_offline::vulkan::Instance::new(true).unwrap();
     // SAFETY: that instance has Vulkan 1.2.
-    unsafe { run(&instance.raw) }.unwrap();
+    unsafe { run(&instance.entry, &instance.raw) }.unwrap();
     assert_eq!(instance.take_messages(), Vec::<String>::new());
 }

@@ -6,7 +6,9 @@ use framelift_offline::{Pixels, Texture};
 use glam::camera::rh::proj::directx;
 use glam::{Mat4, Vec2, Vec3, Vec4, vec2, vec3};
 
-use crate::rig::{DISPLAY, Frame, RENDER, Rig, Shot, as_is, gpu, likeness, motion, options, settled_score};
+use crate::rig::{
+    DISPLAY, Frame, RENDER, Rig, Shot, as_is, gpu, likeness, motion, options, settled_score, tested_model,
+};
 use crate::world::{Point, World, crossing, panning, paving};
 
 /// What rounding the same inputs in another way leaves of two runs' likeness.
@@ -14,7 +16,7 @@ const SAME_DB: f32 = 48.0;
 
 #[test]
 fn motion_may_come_in_any_unit_format_or_size_with_or_without_jitter() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let clean = rig.play(crossing, 12);
     let size = Vec2::from(RENDER.to_f32());
     // As Bevy, a clip-space engine, and one that stores pixels give them.
@@ -52,10 +54,10 @@ fn motion_may_come_in_any_unit_format_or_size_with_or_without_jitter() {
 #[test]
 fn standard_inverted_and_finite_depth_give_the_same_picture() {
     let gpu = gpu();
-    let usual = Rig::temporal(&gpu).play(crossing, 12);
+    let usual = Rig::tested(&gpu).play(crossing, 12);
     for (inverted, infinite) in [(true, true), (true, false), (false, true), (false, false)] {
         let mut rig =
-            Rig::new(&gpu, UpscaleOptions { depth: DepthRange { inverted, infinite }, ..UpscaleOptions::new(DISPLAY) });
+            Rig::new(&gpu, UpscaleOptions { depth: DepthRange { inverted, infinite }, ..options(tested_model()) });
         let stored = |point: &Point| {
             let nearness = if infinite { point.nearness } else { (point.nearness - 0.001) / 0.999 };
             Vec4::splat(if inverted { nearness } else { 1.0 - nearness })
@@ -93,7 +95,7 @@ pub fn outdoors(at: Vec2, frame: u32) -> Point {
 
 #[test]
 fn the_camera_moves_what_writes_no_motion() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let usual = rig.play(outdoors, 12);
     let mut play = |written: &dyn Fn(Point) -> Vec2, with_camera: bool, adjust: &dyn Fn(Frame) -> Frame| {
         let world = |at, frame| Point { motion: written(outdoors(at, frame)), ..outdoors(at, frame) };
@@ -116,11 +118,11 @@ fn the_camera_moves_what_writes_no_motion() {
 #[test]
 fn what_moves_with_the_camera_keeps_its_zero_motion() {
     let (gpu, held) = (gpu(), panning(Vec2::ZERO));
-    let mut rig = Rig::temporal(&gpu);
+    let mut rig = Rig::tested(&gpu);
     let with_camera = Vec::from_iter(
         (0..8).map(|index| rig.step(held, index, |_, _, frame| Frame { camera: Some(camera(index)), ..frame })),
     );
-    assert_eq!(with_camera, Rig::temporal(&gpu).play(held, 8));
+    assert_eq!(with_camera, Rig::tested(&gpu).play(held, 8));
 }
 
 /// `pixels` at (`x`, `y`) of a larger image that is otherwise not a number.
@@ -137,14 +139,12 @@ fn two_viewports_in_one_target_equal_their_solo_runs_and_touch_nothing_else() {
     let worlds: [&dyn World; 2] = [&crossing, &outdoors];
     let places = [Rect::new(3, 5, DISPLAY), Rect::new(101, 9, DISPLAY)];
     // The last needs the converting pass.
-    for (model, output_format) in
-        [(UpscaleModel::Temporal, Format::Rgba16Float), (UpscaleModel::Spatial, Format::Bgra8Srgb)]
-    {
+    for (model, output_format) in [(tested_model(), Format::Rgba16Float), (UpscaleModel::Spatial, Format::Bgra8Srgb)] {
         let options = UpscaleOptions { output_format, ..options(model) };
         let canvas =
             Pixels::from_fn(output_format, Size::new(200, 77), |x, y| [x as f32 / 255.0, y as f32 / 255.0, 0.0, 1.0]);
         let target = gpu.texture_from(&canvas).unwrap();
-        let mut eyes = [(); 2].map(|()| Rig::new(&gpu, options));
+        let mut eyes = [(); 2].map(|()| Rig::new(&gpu, options.clone()));
         for index in 0..6 {
             for ((rig, world), place) in eyes.iter_mut().zip(worlds).zip(places) {
                 let shot = Shot::new(world, index, RENDER, DISPLAY);
@@ -155,7 +155,7 @@ fn two_viewports_in_one_target_equal_their_solo_runs_and_touch_nothing_else() {
             }
         }
         for (world, place) in worlds.into_iter().zip(places) {
-            let mut solo = Rig::new(&gpu, options);
+            let mut solo = Rig::new(&gpu, options.clone());
             (0..6).for_each(|index| drop(solo.step(world, index, as_is)));
             assert_eq!(gpu.download(&target.rect(place)).unwrap(), gpu.download(&solo.output).unwrap());
         }
@@ -177,11 +177,11 @@ fn two_eyes_with_off_centre_projections_equal_their_solo_runs() {
         let world = move |at: Vec2, frame| outdoors(at - vec2(12.0 * side, 0.0), frame);
         (world, rig.step(world, index, |_, _, frame| Frame { camera, motion: None, ..frame }))
     };
-    let mut eyes = [(); 2].map(|()| Rig::temporal(&gpu));
+    let mut eyes = [(); 2].map(|()| Rig::tested(&gpu));
     let together =
         Vec::from_iter((0..10).map(|index| [step(&mut eyes[0], -1.0, index), step(&mut eyes[1], 1.0, index)]));
     for (eye, side) in [-1.0, 1.0].into_iter().enumerate() {
-        let mut solo = Rig::temporal(&gpu);
+        let mut solo = Rig::tested(&gpu);
         let pictures = Vec::from_iter((0..10).map(|index| step(&mut solo, side, index).1));
         let (world, last) = &together[9][eye];
         assert_eq!(&pictures[9], last);

@@ -8,14 +8,12 @@ use framelift::{Format, FormatSet};
 use framelift_offline::{FeatureLevel, Gpu, Pixels, Runner};
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 
-use crate::rig::{DISPLAY, Frame, MIDDLE, RENDER, Rig, gpu, options};
+use crate::rig::{DISPLAY, Frame, MIDDLE, RENDER, Rig, gpu, options, tested_model};
 use crate::world::{Point, crossing, lettering, panning, pixel_centers, psnr, srgb};
 
 #[test]
 fn every_colour_format_gives_the_same_picture() {
-    for (level, model) in
-        [(FeatureLevel::Baseline, UpscaleModel::Spatial), (FeatureLevel::Fastest, UpscaleModel::Temporal)]
-    {
+    for (level, model) in [(FeatureLevel::Baseline, UpscaleModel::Spatial), (FeatureLevel::Fastest, tested_model())] {
         let gpu = Gpu::for_tests(level);
         let as_displayed = |picture: &[Vec4], encoded| {
             Vec::from_iter(picture.iter().map(|pixel| if encoded { pixel.truncate() } else { srgb(pixel.truncate()) }))
@@ -51,7 +49,7 @@ fn alpha_is_kept_with_no_dark_fringe() {
         color: crossing(at, frame).color.truncate().extend(at.x / 96.0),
         ..Point::still(Vec3::ZERO)
     };
-    for model in [UpscaleModel::Temporal, UpscaleModel::Spatial] {
+    for model in [tested_model(), UpscaleModel::Spatial] {
         let mut rig = Rig::new(&gpu, UpscaleOptions { alpha: true, ..options(model) });
         for (at, pixel) in pixel_centers(DISPLAY).zip(&rig.play(disc, 24)[23]) {
             let outside = at.distance(center(23)) - 15.0;
@@ -73,9 +71,9 @@ fn alpha_is_kept_with_no_dark_fringe() {
 #[test]
 fn sharpening_adds_detail_without_ringing_and_works_alone() {
     let gpu = gpu();
-    let plain = Rig::temporal(&gpu).play(crossing, 8).remove(7);
+    let plain = Rig::tested(&gpu).play(crossing, 8).remove(7);
     let sharpened = [0.0, 0.5, 1.0].map(|sharpness| {
-        let mut rig = Rig::new(&gpu, UpscaleOptions { sharpening: true, ..UpscaleOptions::new(DISPLAY) });
+        let mut rig = Rig::new(&gpu, UpscaleOptions { sharpening: true, ..options(tested_model()) });
         rig.play_with(crossing, 8, |_, _, frame| Frame { sharpness, ..frame }).remove(7)
     });
     let detail =
@@ -120,7 +118,7 @@ fn masks_shorten_history() {
         let point = panning(Vec2::ZERO)(at, frame);
         point.lit(point.color.truncate() + 0.6 * f32::from(lettering(at + vec2(2.9 * frame as f32, 0.0), 5.0)))
     };
-    let mut rig = Rig::new(&gpu(), UpscaleOptions { debug_views: true, ..UpscaleOptions::new(DISPLAY) });
+    let mut rig = Rig::new(&gpu(), UpscaleOptions { debug_views: true, ..options(tested_model()) });
     let mut history_weight = |reactive: f32, transparency: f32| {
         let pictures = rig.play_with(glass, 12, |rig, shot, frame| {
             let mask = |value| (value > 0.0).then(|| rig.upload(&shot.plane(Format::R8Unorm, |_| Vec4::splat(value))));
@@ -136,7 +134,7 @@ fn masks_shorten_history() {
 
 #[test]
 fn debug_views_show_motion_disocclusion_and_history_weight() {
-    let mut rig = Rig::new(&gpu(), UpscaleOptions { debug_views: true, ..UpscaleOptions::new(DISPLAY) });
+    let mut rig = Rig::new(&gpu(), UpscaleOptions { debug_views: true, ..options(tested_model()) });
     // A near bar sweeps to the right over still paving; in frame 11 it spans x from 54 to 70.
     let bar = |at: Vec2, frame| match (at.x - 18.0 - 4.0 * frame as f32).abs() < 8.0 {
         true => Point { color: Vec4::ONE, nearness: 0.2, motion: vec2(-4.0, 0.0) },

@@ -26,7 +26,7 @@ fn ghosts<W: Fn(Vec2, u32, bool) -> Point>(rig: &mut Rig, world: W) -> impl Fn(u
 
 #[test]
 fn what_vanishes_or_switches_off_is_all_but_gone_in_four_frames() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     type Covers = fn(Vec2) -> bool;
     let shapes: [(&str, Covers); 4] = [
         ("disc", |at| at.distance(MIDDLE) < 12.0),
@@ -34,6 +34,7 @@ fn what_vanishes_or_switches_off_is_all_but_gone_in_four_frames() {
         ("bulbs", |at| (at.rem_euclid(Vec2::splat(13.3)) - 6.0).length() < 1.8),
         ("wires", |at| (at.x + 0.3 * at.y).rem_euclid(17.0) < 1.5),
     ];
+    let mut failures = Vec::new();
     for (shape, covers) in shapes {
         for (light, color) in
             [("dark", Vec3::splat(0.01)), ("red", vec3(0.9, 0.1, 0.05)), ("glaring", Vec3::splat(50.0))]
@@ -60,13 +61,13 @@ fn what_vanishes_or_switches_off_is_all_but_gone_in_four_frames() {
                     _ => [0.11, 0.05],
                 };
                 let left = [left(4), left(5)];
-                assert!(
-                    left[0].abs() < limits[0] && left[1].abs() < limits[1],
-                    "{light} {shape} on {ground}: {left:?}"
-                );
+                if !(left[0].abs() < limits[0] && left[1].abs() < limits[1]) {
+                    failures.push(format!("{light} {shape} on {ground}: {left:.3?}"));
+                }
             }
         }
     }
+    assert!(failures.is_empty(), "{failures:?}");
 }
 
 fn ticker(stroke: f32, speed: f32) -> impl World + Copy {
@@ -82,7 +83,7 @@ fn ticker(stroke: f32, speed: f32) -> impl World + Copy {
 #[test]
 fn a_scrolling_sign_is_as_legible_as_with_the_spatial_model() {
     let gpu = gpu();
-    let (mut temporal, mut spatial) = (Rig::temporal(&gpu), Rig::new(&gpu, options(UpscaleModel::Spatial)));
+    let (mut temporal, mut spatial) = (Rig::tested(&gpu), Rig::new(&gpu, options(UpscaleModel::Spatial)));
     for (stroke, speed) in [(1.7, 0.6), (1.7, 1.5), (1.7, 4.1), (2.6, 0.6), (2.6, 1.5), (2.6, 4.1), (4.3, 2.2)] {
         let sign = ticker(stroke, speed);
         let [ours, plain] = [&mut temporal, &mut spatial].map(|rig| settled_score(sign, &rig.play(sign, 24)));
@@ -104,7 +105,7 @@ fn sparks_with_no_motion_and_no_mask_leave_no_trails() {
         let point = ground(at, frame);
         point.lit(point.color.truncate() + glow * vec3(1.0, 0.6, 0.2))
     };
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let [with, without] = [rig.play(sparks, 25), rig.play(ground, 25)].map(|pictures| shown(&pictures[24], REINHARD));
     let excess_at = |frame| {
         let places = (0..5).map(|spark| spark_at(spark, frame)).map(|at| at.y as usize * 96 + at.x as usize);
@@ -117,7 +118,7 @@ fn sparks_with_no_motion_and_no_mask_leave_no_trails() {
 #[test]
 fn a_still_flare_does_not_shimmer() {
     let flare = |at: Vec2, _| Point::still(Vec3::splat(0.05 + 30.0 / (1.0 + at.distance_squared(MIDDLE + 0.3))));
-    let pictures = Rig::temporal(&gpu()).play(flare, 64);
+    let pictures = Rig::tested(&gpu()).play(flare, 64);
     for pair in pictures[32..].windows(2) {
         let [a, b] = [0, 1].map(|index| shown(&pair[index], REINHARD));
         let largest = a.iter().zip(&b).map(|(a, b)| (*a - *b).abs().max_element()).fold(0.0, f32::max);
@@ -129,7 +130,7 @@ fn a_still_flare_does_not_shimmer() {
 fn a_full_reactive_mask_leaves_nothing_of_history() {
     let noise =
         |seed| move |at: Vec2, frame: u32| Point::still(Vec3::splat(0.1 + hash(at, if frame < 9 { seed } else { 0 })));
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let mut play = |seed, mask: f32| {
         rig.play_with(noise(seed), 10, |rig, shot, frame| {
             let reactive = Some(rig.upload(&shot.plane(Format::R8Unorm, |_| Vec4::splat(mask))));

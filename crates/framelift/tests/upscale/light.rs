@@ -5,7 +5,7 @@ use framelift::{Format, Size};
 use framelift_offline::{FeatureLevel, Gpu, Pixels};
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 
-use crate::rig::{DISPLAY, Frame, MIDDLE, Rig, gpu, likeness, options, settled_score};
+use crate::rig::{DISPLAY, Frame, MIDDLE, Rig, gpu, likeness, options, settled_score, tested_model};
 use crate::world::{Point, World, crossing, pixel_centers};
 
 const TINT: Vec3 = vec3(1.0, 0.7, 0.4);
@@ -21,7 +21,7 @@ fn worst_error(world: impl World, frame: u32, picture: &[Vec4], counts: impl Fn(
 #[test]
 fn smooth_areas_come_back_within_two_percent_with_no_bands() {
     for level in [FeatureLevel::Baseline, FeatureLevel::All] {
-        let mut rig = Rig::temporal(&Gpu::for_tests(level));
+        let mut rig = Rig::tested(&Gpu::for_tests(level));
         for brightness in [0.001, 0.03, 1.0, 30.0, 1000.0, 10_000.0] {
             for (exposure, speed) in [(Exposure::Auto, 0.0), (Exposure::Value(1.0), 0.0), (Exposure::Value(1.0), 0.7)] {
                 let ramp = |at: Vec2, frame| {
@@ -47,7 +47,7 @@ fn smooth_areas_come_back_within_two_percent_with_no_bands() {
 
 #[test]
 fn deep_shadow_and_ten_thousand_times_white_share_a_frame() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let stripes = |at: Vec2, _| Point::still(TINT * 10f32.powi((at.x / 12.0).clamp(0.0, 7.0) as i32 - 3));
     let sun = |at: Vec2, _| Point::still(TINT * if at.distance(MIDDLE) < 9.0 { 10_000.0 } else { 0.001 });
     let slope = |at: Vec2, _| Point::still(TINT * 1e-3 * 1e7f32.powf(at.x / 96.0));
@@ -68,7 +68,7 @@ fn deep_shadow_and_ten_thousand_times_white_share_a_frame() {
 
 #[test]
 fn a_sub_pixel_highlight_keeps_its_energy_over_the_jitter_cycle() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     for (side, corner) in
         [(0.6, vec2(48.2, 32.1)), (0.9, vec2(48.6, 31.7)), (1.0, vec2(47.0, 33.0)), (1.6, vec2(48.1, 32.7))]
     {
@@ -98,7 +98,7 @@ fn play_scaled(rig: &mut Rig, gain: f32, adjust: impl Fn(&Rig, Frame) -> Frame) 
 #[test]
 fn a_scenes_brightness_moves_no_score() {
     let gpu = gpu();
-    for model in [UpscaleModel::Temporal, UpscaleModel::Spatial] {
+    for model in [tested_model(), UpscaleModel::Spatial] {
         let mut rig = Rig::new(&gpu, options(model));
         let scores = [1.0, 0.003, 0.1, 37.0, 9000.0]
             .map(|gain| settled_score(crossing, &play_scaled(&mut rig, gain, |_, frame| frame)));
@@ -108,7 +108,7 @@ fn a_scenes_brightness_moves_no_score() {
 
 #[test]
 fn exposure_from_a_value_an_image_or_pre_exposure_gives_one_picture() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let plain = play_scaled(&mut rig, 1.0, |_, frame| Frame { exposure: Exposure::Value(1.0), ..frame });
     let by_value = play_scaled(&mut rig, 64.0, |_, frame| Frame { exposure: Exposure::Value(1.0 / 64.0), ..frame });
     let by_image = play_scaled(&mut rig, 64.0, |rig, frame| {
@@ -137,7 +137,7 @@ fn exposure_from_a_value_an_image_or_pre_exposure_gives_one_picture() {
 
 #[test]
 fn a_changing_exposure_keeps_history() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let steady = rig.play_with(crossing, 24, |_, _, frame| Frame { exposure: Exposure::Value(1.0), ..frame });
     let swinging: Vec<_> = (0..24)
         .map(|index| {

@@ -6,7 +6,9 @@ use framelift_offline::{FeatureLevel, Gpu, Pixels};
 use framelift_scenes::{Renderer, Scene, score};
 use glam::{Vec2, vec2};
 
-use crate::rig::{DISPLAY, Frame, RENDER, Rig, Shot, as_is, gpu, options, score, settled_score};
+use crate::rig::{
+    DISPLAY, Frame, RENDER, Rig, Shot, as_is, gpu, options, options_at, score, settled_score, tested_model,
+};
 use crate::world::{FILMIC, Point, crossing, panning, psnr, shown, truth};
 
 const PRESETS: [Preset; 5] =
@@ -21,8 +23,7 @@ fn each_ratio_beats_the_spatial_model_by_a_decibel() {
     let mut renderer = Renderer::new(&gpu).unwrap();
     let shot = |index: u64| framelift_scenes::Shot::new(Scene::default(), index as f32 / 60.0, SIZE);
     let truths = Vec::from_iter((FRAMES - SCORED..FRAMES).map(|index| renderer.picture(&shot(index).truth()).unwrap()));
-    let mut rigs = [UpscaleModel::Temporal, UpscaleModel::Spatial]
-        .map(|model| Rig::new(&gpu, UpscaleOptions { model, ..UpscaleOptions::new(SIZE) }));
+    let mut rigs = [tested_model(), UpscaleModel::Spatial].map(|model| Rig::new(&gpu, options_at(model, SIZE)));
     let scores = PRESETS.map(|preset| {
         let render = upscale::render_size(SIZE, preset.ratio());
         let mut means = [0.0; 2];
@@ -51,7 +52,7 @@ fn each_ratio_beats_the_spatial_model_by_a_decibel() {
 
 #[test]
 fn a_lower_ratio_never_scores_worse() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     // One speed alone can keep in step with one ratio's jitter, so that its samples land on the same spots.
     let worlds = [Vec2::ZERO, vec2(0.37, 0.11), vec2(-1.21, 2.63), vec2(4.7, -0.83)].map(panning);
     let scores = PRESETS.map(|preset| {
@@ -63,7 +64,7 @@ fn a_lower_ratio_never_scores_worse() {
 
 #[test]
 fn frame_600_is_as_good_as_frame_60() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     // Repeats every 64 pixels, so that both frames show the same.
     for velocity in [Vec2::ZERO, vec2(64.0 / 544.0, 0.0)] {
         let world = |at: Vec2, frame: u32| {
@@ -79,7 +80,7 @@ fn frame_600_is_as_good_as_frame_60() {
 #[test]
 fn the_lead_holds_through_a_filmic_curve() {
     let gpu = gpu();
-    let [temporal, spatial] = [UpscaleModel::Temporal, UpscaleModel::Spatial].map(|model| {
+    let [temporal, spatial] = [tested_model(), UpscaleModel::Spatial].map(|model| {
         let pictures = Rig::new(&gpu, options(model)).play(crossing, 24);
         psnr(&shown(&pictures[23], FILMIC), &truth(crossing, 23, DISPLAY, FILMIC))
     });
@@ -88,14 +89,14 @@ fn the_lead_holds_through_a_filmic_curve() {
 
 #[test]
 fn the_fast_paths_give_the_baselines_picture() {
-    let [plain, fast] = [FeatureLevel::Baseline, FeatureLevel::All]
-        .map(|level| Rig::temporal(&Gpu::for_tests(level)).play(crossing, 24));
+    let [plain, fast] =
+        [FeatureLevel::Baseline, FeatureLevel::All].map(|level| Rig::tested(&Gpu::for_tests(level)).play(crossing, 24));
     assert!((settled_score(crossing, &plain) - settled_score(crossing, &fast)).abs() < 0.05);
 }
 
 #[test]
 fn an_orthographic_camera_converges_as_a_perspective_one_does() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let worlds: [&dyn crate::world::World; 2] = [&panning(Vec2::ZERO), &crossing];
     for world in worlds {
         let flat = |at, frame| Point { nearness: 0.5 + 0.1 * world(at, frame).nearness, ..world(at, frame) };
@@ -107,7 +108,7 @@ fn an_orthographic_camera_converges_as_a_perspective_one_does() {
 
 #[test]
 fn the_render_size_may_change_every_frame() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let (fixed, memory) = (rig.play(crossing, 32), rig.upscaler.memory());
     let changing: Vec<_> = (0..32)
         .map(|index| {
@@ -125,7 +126,7 @@ fn the_render_size_may_change_every_frame() {
 fn a_checkerboard_beats_one_frame_of_all_the_pixels() {
     let gpu = gpu();
     for (render, world) in [(RENDER, &crossing as &dyn crate::world::World), (DISPLAY, &panning(Vec2::ZERO))] {
-        let mut rig = Rig::new(&gpu, UpscaleOptions { checkerboard: true, ..UpscaleOptions::new(DISPLAY) });
+        let mut rig = Rig::new(&gpu, UpscaleOptions { checkerboard: true, ..options(tested_model()) });
         let pictures: Vec<_> = (0..32)
             .map(|index| {
                 let shot =
@@ -143,7 +144,7 @@ fn a_checkerboard_beats_one_frame_of_all_the_pixels() {
                 })
             })
             .collect();
-        let [whole, spatial] = [UpscaleModel::Temporal, UpscaleModel::Spatial].map(|model| {
+        let [whole, spatial] = [tested_model(), UpscaleModel::Spatial].map(|model| {
             let mut rig = Rig { render, ..Rig::new(&gpu, options(model)) };
             settled_score(world, &rig.play(world, 32))
         });

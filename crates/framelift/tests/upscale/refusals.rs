@@ -40,7 +40,8 @@ fn sizes_of_zero_or_past_the_limit_are_refused() {
     assert!(refusal(UpscaleOptions::new(Size::new(16385, 8))).starts_with("display_size is 16385x8"));
     let usual = UpscaleOptions::new(Size::new(64, 64));
     assert!(
-        refusal(UpscaleOptions { max_render_size: Size::new(65, 64), ..usual }).starts_with("max_render_size is 65x64")
+        refusal(UpscaleOptions { max_render_size: Size::new(65, 64), ..usual.clone() })
+            .starts_with("max_render_size is 65x64")
     );
     assert!(
         refusal(UpscaleOptions { output_format: Format::Depth32, ..usual }).starts_with("output_format is Depth32")
@@ -112,7 +113,7 @@ fn baseline_shaders_need_nothing_past_vulkan_1_2() {
     for shader in framelift::shaders::ALL {
         assert!(shader.variants.last().unwrap().fast_paths.is_empty(), "{} has no baseline", shader.name);
         for variant in shader.variants.iter().filter(|variant| variant.fast_paths.is_empty()) {
-            let words = variant.spirv.get();
+            let words = variant.spirv();
             assert!(words[1] <= 0x0001_0500, "{} is past SPIR-V 1.5", shader.name);
             for pair in words[5..].chunks(2).take_while(|pair| pair[0] == OP_CAPABILITY) {
                 let allowed =

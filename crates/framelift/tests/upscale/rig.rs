@@ -1,5 +1,8 @@
 //! Plays a world to an upscaler as an engine would.
 
+use std::{env, fs};
+
+use framelift::neural::Weights;
 use framelift::upscale::{self, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift::{Format, Size};
 use framelift_offline::{FeatureLevel, Gpu, Pixels, Runner, Texture};
@@ -16,8 +19,20 @@ pub fn gpu() -> Gpu {
     Gpu::for_tests(FeatureLevel::Fastest)
 }
 
+/// The model that the tests of pictures run: `temporal`, or the one that `FRAMELIFT_TEST_MODEL` names.
+pub fn tested_model() -> UpscaleModel {
+    env::var("FRAMELIFT_TEST_MODEL").map_or(UpscaleModel::Temporal, |name| name.parse().unwrap())
+}
+
+/// With the weights in the file `FRAMELIFT_TEST_WEIGHTS`, if that is set.
+pub fn options_at(model: UpscaleModel, display: Size) -> UpscaleOptions {
+    let file = env::var_os("FRAMELIFT_TEST_WEIGHTS").filter(|_| model == tested_model());
+    let weights = file.map(|path| Weights::load(&fs::read(path).unwrap()).unwrap());
+    UpscaleOptions { model, weights, ..UpscaleOptions::new(display) }
+}
+
 pub fn options(model: UpscaleModel) -> UpscaleOptions {
-    UpscaleOptions { model, ..UpscaleOptions::new(DISPLAY) }
+    options_at(model, DISPLAY)
 }
 
 /// One frame's samples of a world.
@@ -82,8 +97,8 @@ impl Rig {
         }
     }
 
-    pub fn temporal(gpu: &Gpu) -> Self {
-        Self::new(gpu, options(UpscaleModel::Temporal))
+    pub fn tested(gpu: &Gpu) -> Self {
+        Self::new(gpu, options(tested_model()))
     }
 
     pub fn upload(&self, pixels: &Pixels) -> Texture {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use crate::rig::{DISPLAY, Frame, MIDDLE, Rig, as_is, gpu, options};
+use crate::rig::{DISPLAY, Frame, MIDDLE, Rig, as_is, gpu, options, options_at, tested_model};
 use crate::world::{Point, REINHARD, crossing, paving, pixel_centers, psnr, shown};
 
 const FLAT: Vec3 = vec3(0.2, 0.5, 1.5);
@@ -19,11 +19,11 @@ fn stays_flat(rig: &mut Rig, velocity: Vec2) -> bool {
 #[test]
 fn tiny_and_odd_sizes_work() {
     let gpu = gpu();
-    for model in [UpscaleModel::Temporal, UpscaleModel::Spatial] {
+    for model in [tested_model(), UpscaleModel::Spatial] {
         for (render, display) in
             [([1, 1], [1, 1]), ([1, 1], [3, 2]), ([2, 2], [4, 4]), ([63, 17], [125, 35]), ([481, 271], [961, 541])]
         {
-            let options = UpscaleOptions { model, ..UpscaleOptions::new(display.into()) };
+            let options = options_at(model, display.into());
             assert!(
                 stays_flat(&mut Rig { render: render.into(), ..Rig::new(&gpu, options) }, Vec2::ZERO),
                 "{render:?} to {display:?}"
@@ -37,8 +37,8 @@ fn a_slope_lands_in_place_at_any_render_size() {
     let gpu = gpu();
     let display = Size::new(131, 77);
     let slope = |at: Vec2, _| Point::still(Vec3::splat(0.3 + 0.004 * at.x + 0.003 * at.y));
-    for model in [UpscaleModel::Temporal, UpscaleModel::Spatial] {
-        let rig = std::cell::RefCell::new(Rig::new(&gpu, UpscaleOptions { model, ..UpscaleOptions::new(display) }));
+    for model in [tested_model(), UpscaleModel::Spatial] {
+        let rig = std::cell::RefCell::new(Rig::new(&gpu, options_at(model, display)));
         let config =
             ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() };
         let result = TestRunner::new(config).run(&(40..=display.width, 24..=display.height), |(width, height)| {
@@ -63,7 +63,7 @@ fn broken_pixels_stay_local_and_are_gone_in_four_frames() {
         |point, bad| Point { nearness: bad, ..point },
         |point, bad| Point { motion: Vec2::splat(bad), ..point },
     ];
-    for model in [UpscaleModel::Temporal, UpscaleModel::Spatial] {
+    for model in [tested_model(), UpscaleModel::Spatial] {
         let mut rig = Rig::new(&gpu, UpscaleOptions { alpha: true, ..options(model) });
         let clean = rig.play(crossing, 13);
         for (plane, broken) in breakages.into_iter().enumerate() {
@@ -87,7 +87,7 @@ fn broken_pixels_stay_local_and_are_gone_in_four_frames() {
 
 #[test]
 fn a_reset_leaves_nothing_of_the_old_picture() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let memory = rig.upscaler.memory();
     let mut play = |old_gain: f32| {
         let world =
@@ -107,7 +107,7 @@ fn a_reset_leaves_nothing_of_the_old_picture() {
 
 #[test]
 fn a_black_frame_and_an_empty_exposure_image_do_no_harm() {
-    let mut rig = Rig::temporal(&gpu());
+    let mut rig = Rig::tested(&gpu());
     let from_black = |at, frame| if frame < 3 { Point::still(Vec3::ZERO) } else { crossing(at, frame) };
     let automatic = rig.play(from_black, 24);
     let unset = rig.play_with(from_black, 24, |rig, _, frame| {

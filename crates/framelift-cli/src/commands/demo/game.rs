@@ -47,8 +47,8 @@ impl Game {
 
     pub fn provenance(&self) -> Provenance {
         Provenance {
-            model: "temporal, then analytic".into(),
-            model_checksum: describe_checksum(None),
+            model: format!("{}, then analytic", self.upscaler.effect().choice().model),
+            model_checksum: describe_checksum(self.upscaler.effect().checksum()),
             formats: format!("{}; {:?} colour to interpolate", upscale::FORMATS, interpolate::FORMAT),
             sizes: format!("{} to {}", self.staging.render_size, self.staging.display_size),
             content: "the built-in scene".into(),

@@ -145,7 +145,7 @@ impl Effect for InputChecker {
             return Err(Error::invalid("checkerboard", true, "check whole frames: half the pixels do not line up"));
         }
         Ok(Self {
-            options: *options,
+            options: options.clone(),
             soften: plan.pipeline(&[])?,
             compare: plan.pipeline(&[])?,
             softened: plan.ping_pong("softened", Format::Rgba16Float, options.max_render_size),

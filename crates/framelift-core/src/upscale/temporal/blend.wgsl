@@ -8,14 +8,18 @@ const REACTIVE_ORDER = 0.9;
 struct Mix {
     weights: Weights,
     // Of the cubic's lobes, and of the residual.
-    lobe_gain: real,
+    lobe_gain: vec4<real>,
     correct: vec4<real>,
     // How far history moves into the samples' range, towards the spatial estimate, and towards the nearest sample.
-    clip: real,
+    clip: vec4<real>,
     renew: vec4f,
     accept: vec4f,
+    least_renewal: f32,
     // Whether the first column's and the first row's nearest sample is the one before the centre.
     nearest_is_back: vec2<bool>,
+#if learned
+    refinement: Refinement,
+#endif
 }
 
 struct Blended {
@@ -43,53 +47,56 @@ fn read_controls(quad: Quad, past: Past, seen: Seen, reactive: f32, controls: ar
 
     var asked: Mix;
     asked.weights = spatial_weights(quad, seen.edge, real(shared_gates.y), real(shared_gates.z), real(crisp));
-    asked.lobe_gain = 1.0 + clamp(controls[5].x, -1.0, 1.0);
+    asked.lobe_gain = 1.0 + clamp(controls[5], vec4(-1.0), vec4(1.0));
     asked.correct = softsign4(controls[2]);
-    asked.clip = real(shared_gates.x);
+    asked.clip = vec4(real(shared_gates.x));
     asked.renew = max(sigmoid(controls[0]), vec4f(max(1.0 - past.valid, vec4(real(least_renewal)))));
     asked.accept = sigmoid(controls[1] - 3.6 * (squares.xzxz + squares.yyww)) * (1.0 - calm);
+    asked.least_renewal = least_renewal;
     asked.nearest_is_back = back;
     return asked;
 }
 
 fn remembered_code(channel: i32, past: Past, residual: vec4<real>, samples: Channel, asked: Mix) -> vec4f {
-    let code = fma(residual, asked.correct, fma(past.lobes[channel], vec4(asked.lobe_gain), past.center[channel]));
-    let clipped = saturate(fma(way_inside(code, samples), vec4(asked.clip), code));
+    let code = fma(residual, asked.correct, fma(past.lobes[channel], asked.lobe_gain, past.center[channel]));
+    let clipped = saturate(fma(way_inside(code, samples), asked.clip, code));
     return vec4f(min(clipped, vec4(max(samples.high_code, UNSEEN_CODE))));
 }
 
-fn blend_tones(remembered: vec4f, samples: Channel, asked: Mix) -> vec4f {
+fn blend_tones(remembered: vec4f, quad: Quad, plane: Plane, samples: Channel, asked: Mix) -> vec4f {
     let rows = samples.rows;
     let back = asked.nearest_is_back;
     let first_row = select(rows[1].xy, rows[0].xy, back.y);
     let nearest = vec4(select(first_row.y, first_row.x, back.x), first_row.y, select(rows[1].y, rows[1].x, back.x), rows[1].y);
-    let tone = remembered + asked.renew * (estimate(samples, asked.weights) - remembered);
-    return tone + asked.accept * (nearest - tone);
+    var tone = remembered + asked.renew * (estimate(samples, asked.weights) - remembered);
+    tone += asked.accept * (nearest - tone);
+#if learned
+    tone = refine(tone, quad, plane, samples, asked.refinement);
+#endif
+    return tone;
 }
 
-fn blend_channel(channel: i32, past: Past, samples: Channel, asked: Mix) -> vec4f {
+fn blend_channel(channel: i32, quad: Quad, past: Past, samples: Channel, asked: Mix) -> vec4f {
     let code = remembered_code(channel, past, past.residual[channel], samples, asked);
-    return root_of_tone(blend_tones(tone_of_code(code), samples, asked));
+    return root_of_tone(blend_tones(tone_of_code(code), quad, Plane(channel, 1.0), samples, asked));
 }
 
-fn alpha_row(quad: Quad, index: i32) -> vec3f {
-    let step = quad.steps.x;
-    return vec3f(vec3(halves(tile_alphas[index - step]).x, halves(tile_alphas[index]).x, halves(tile_alphas[index + step]).x));
+fn alpha_row(quad: Quad, plane: Plane, index: i32) -> vec3f {
+    return vec3(plane_tone(plane, index - quad.steps.x), plane_tone(plane, index), plane_tone(plane, index + quad.steps.x));
 }
 
-fn alpha_channel(quad: Quad, brightness: f32) -> Channel {
-    let above = tone_of_light(brightness * alpha_row(quad, quad.index - quad.steps.y));
-    let below = tone_of_light(brightness * alpha_row(quad, quad.index + quad.steps.y));
-    return channel(above, tone_of_light(brightness * alpha_row(quad, quad.index)), below);
+fn alpha_channel(quad: Quad, plane: Plane) -> Channel {
+    return channel(alpha_row(quad, plane, quad.index - quad.steps.y), alpha_row(quad, plane, quad.index), alpha_row(quad, plane, quad.index + quad.steps.y));
 }
 
 // Alpha goes the colour's way, under the curve that the brightest sample sees. Blended straight, it would cover more
 // than the colour does, and leave a dark fringe.
 fn blend_alpha(quad: Quad, past: Past, brightest_tone: f32, asked: Mix) -> vec4f {
     let brightness = clamp(brightest_tone / (1.0 - brightest_tone), 0.01, 100.0);
-    let code = min(remembered_code(3, past, past.alpha_residual, alpha_channel(quad, 1.0), asked), vec4(0.5));
+    let code = min(remembered_code(3, past, past.alpha_residual, alpha_channel(quad, Plane(3, 1.0)), asked), vec4(0.5));
     let remembered = brightness * code * code / ((1.0 - code) * (1.0 - code));
-    let tone = blend_tones(remembered / (1.0 + remembered), alpha_channel(quad, brightness), asked);
+    let plane = Plane(3, brightness);
+    let tone = blend_tones(remembered / (1.0 + remembered), quad, plane, alpha_channel(quad, plane), asked);
     return saturate(tone / (1.0 - tone) / brightness);
 }
 
@@ -99,8 +106,8 @@ fn blend(quad: Quad, past: Past, samples: array<Channel, 3>, asked: Mix) -> Blen
     if keeps_alpha() {
         alpha = blend_alpha(quad, past, brightest_tone, asked);
     }
-    let red = blend_channel(0, past, samples[0], asked);
-    let green = blend_channel(1, past, samples[1], asked);
-    let blue = blend_channel(2, past, samples[2], asked);
+    let red = blend_channel(0, quad, past, samples[0], asked);
+    let green = blend_channel(1, quad, past, samples[1], asked);
+    let blue = blend_channel(2, quad, past, samples[2], asked);
     return Blended(mat3x4(red, green, blue), alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone);
 }

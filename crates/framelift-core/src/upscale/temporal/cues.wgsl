@@ -2,9 +2,14 @@
 
 // Differences of fewer steps than this between history and samples are taken for rounding.
 const CALM_STEPS = 2.5;
+// Within a half float, and far past where the cue saturates.
+const MOST_BEND = 1000.0;
 
 struct Seen {
     cues: array<vec4<real>, 11>,
+    // Those that only the learned models take.
+    further: array<vec4<real>, 6>,
+    contrast: real,
     // The structure tensor of the samples' luma, with unit trace: xx, xy, yy.
     edge: vec3<real>,
     // 1 where history adds nothing to the samples.
@@ -40,6 +45,18 @@ fn log_nearness(bits: u32) -> f32 {
 const GUIDE_PERIODS = vec2(8.0, 64.0);
 const GUIDE_AXIS = vec2(0.85, 0.53);
 
+fn fetch_memory(uv: vec2f, layer: f32) -> vec4<real> {
+    var at = uv;
+#if learned
+    at.y = 0.5 * (layer + clamp(uv.y, constants.history_texel.y, 1.0 - constants.history_texel.y));
+#endif
+    return vec4<real>(textureSampleLevel(memory, linear_clamp, at, 0.0));
+}
+
+fn luma_of(color: vec4<real>) -> real {
+    return 0.25 * (color.r + color.b) + 0.5 * color.g;
+}
+
 fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> Seen {
     var seen: Seen;
     let front = past.front;
@@ -51,7 +68,7 @@ fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> S
     seen.guide = vec2(log_nearness(front.x), dot(motion_px, GUIDE_AXIS)) / GUIDE_PERIODS;
     let turns = seen.guide - textureSampleLevel(guide, nearest_clamp, was_uv, 0.0).zw;
     let moved = (turns - round(turns)) * GUIDE_PERIODS;
-    let memories = vec4<real>(textureSampleLevel(memory, linear_clamp, was_uv, 0.0));
+    let memories = fetch_memory(was_uv, 0.0);
     let drift = fetch_drift(was_uv) * f32(valid);
 
     // The 3x3 samples: north-west to south-east, along the quad's own axes.
@@ -127,7 +144,7 @@ fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> S
         min(outside * (code_unit * (2.0 / 3.0)), vec4(4.0)) - 0.25,
         mirror(memories, quad) * valid,
         vec4(
-            (0.5 * (covariances.r + covariances.b) + covariances.g) * unit * code_unit,
+            2.0 * luma_of(covariances) * unit * code_unit,
             0.25 * log2(contrast_squared) + 0.5,
             6.0 * (own.w + mean_luma * (1.0 / ZOOM)) - 2.0,
             -1.5 * past.lobe_weight - 1.0,
@@ -144,5 +161,16 @@ fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> S
             max(4.0 * constants.render_per_display.x - 2.5, -1.5),
         )),
     );
+#if learned
+    seen.contrast = sqrt(contrast_squared) * (1.0 / ZOOM);
+    seen.further = array(
+        change * unit,
+        mirror(fetch_memory(was_uv, 1.0), quad) * valid,
+        3.0 * softsign4(2.0 * min(past.bend, vec4(MOST_BEND))),
+        luma(past.lobes[0], past.lobes[1], past.lobes[2]) * pixel_valid * (4.0 * code_unit),
+        vec4(vec2(early.z, late.y) * unit, vec2(luma_of(own), luma_of(mean)) * code_unit),
+        vec4(luma_of(n), luma_of(w), luma_of(e), luma_of(s)) * code_unit,
+    );
+#endif
     return seen;
 }

@@ -19,6 +19,5 @@ fn fetch_drift(uv: vec2f) -> vec2f {
 
 // Along one axis, from the centre sample's residual and luma and their changes from one neighbour to the other.
 fn drift_evidence(residual: vec4<real>, luma: real, residual_change: vec4<real>, luma_change: real) -> real {
-    let by_channel = residual * luma_change - residual_change * luma;
-    return 0.25 * (by_channel.r + by_channel.b) + 0.5 * by_channel.g;
+    return luma_of(residual * luma_change - residual_change * luma);
 }

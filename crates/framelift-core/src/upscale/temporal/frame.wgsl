@@ -41,6 +41,7 @@ var transparency: texture_2d<f32>;
 var history: texture_2d<f32>;
 // Drift, then the nearest surface's depth and motion.
 var guide: texture_2d<f32>;
+// The learned models have two layers of it, one below the other.
 var memory: texture_2d<f32>;
 var next_history: HistoryImage;
 var next_guide: texture_storage_2d<rgba8unorm, write>;

@@ -1,4 +1,4 @@
-// Writes a quad's pixels to the output and to the next history.
+// Writes a quad's pixels to the output, and its state for the next frame.
 
 // Past this, at 20,000 times white, a float's steps show in a smooth area.
 const EXACT_TONE = 0.99995;
@@ -50,4 +50,13 @@ fn store_quad(quad: Quad, seen: Seen, blended: Blended) {
     store_pixel(quad, 1, seen, blended, roots[1]);
     store_pixel(quad, 2, seen, blended, roots[2]);
     store_pixel(quad, 3, seen, blended, roots[3]);
+}
+
+fn store_guide(quad: Quad, seen: Seen) {
+    textureStore(next_guide, quad.place, vec4(saturate(0.5 + seen.drift), fract(seen.guide)));
+}
+
+fn store_memory(quad: Quad, layer: i32, controls: vec4<real>) {
+    let first_row = layer * ((picture.display_size.y + 1) >> 1u);
+    textureStore(next_memory, quad.place + vec2(0, first_row), vec4f(mirror(softsign4(controls), quad)));
 }

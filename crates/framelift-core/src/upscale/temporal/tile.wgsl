@@ -1,8 +1,19 @@
 // Converts each sample that a workgroup needs once, into workgroup memory, and finds each quad's samples there.
 
-const GROUP = vec2u(16, 8);
-// As in `temporal.rs`. Workgroup memory limits how many groups run at once, so it holds only what ratio 1.5 needs.
-const TILE_CAPACITY = 299;
+#include "shared/halves.wgsl"
+
+const GROUP_WIDTH: u32 = 16;
+const GROUP_HEIGHT: u32 = 8;
+const GROUP = vec2(GROUP_WIDTH, GROUP_HEIGHT);
+// A quad reads this many samples on each side of its centre one. Workgroup memory limits how many groups run at once,
+// so it holds only what ratio 1.5 needs, rounded up so that the matrices that follow it start on 16 bytes.
+#if ring
+const REACH: u32 = 2;
+const TILE_CAPACITY: u32 = 376;
+#else
+const REACH: u32 = 1;
+const TILE_CAPACITY: u32 = 300;
+#endif
 
 var<workgroup> tile_red_green: array<vec2f, TILE_CAPACITY>;
 var<workgroup> tile_blue: array<f32, TILE_CAPACITY>;
@@ -39,13 +50,13 @@ fn first_quad(group: vec2u) -> vec2u {
 
 fn place_tile(group: vec2u) -> Tile {
     let center = vec2f(2u * first_quad(group) + 1u) * constants.render_per_display + guides.jitter - 0.5;
-    let first = floor(center + 0.5) - 1.0;
+    let first = floor(center + 0.5) - f32(REACH);
     return Tile(vec2i(first), center - first);
 }
 
 fn place_quad(tile: Tile, group: vec2u, local: vec2u) -> Quad {
     let center = tile.first_center + vec2f(2u * local) * constants.render_per_display;
-    let nearest = clamp(vec2i(center + 0.5), vec2(1), constants.tile_size - 2);
+    let nearest = clamp(vec2i(center + 0.5), vec2(i32(REACH)), constants.tile_size - 1 - i32(REACH));
     let to_sample = vec2f(nearest) - center;
     let sign = select(vec2(1), vec2(-1), to_sample < vec2(0.0));
     let width = constants.tile_size.x;
@@ -85,7 +96,7 @@ fn load_sample(tile: Tile, index: i32) -> Stored {
 }
 
 fn fill_tile(tile: Tile, thread: u32) {
-    const THREADS = i32(GROUP.x * GROUP.y);
+    const STRIDE = i32(GROUP.x * GROUP.y);
     let count = constants.tile_size.x * constants.tile_size.y;
     var next = load_sample(tile, i32(thread));
     // Every thread takes a first sample, needed or not: a test would make its loads wait for one another.
@@ -93,8 +104,8 @@ fn fill_tile(tile: Tile, thread: u32) {
     loop {
         // The next sample's loads travel while this one is worked on.
         let stored = next;
-        if index + THREADS < count {
-            next = load_sample(tile, index + THREADS);
+        if index + STRIDE < count {
+            next = load_sample(tile, index + STRIDE);
         }
         let pixel = stored.pixel;
         let surface = decode_guides(pixel, stored.guides);
@@ -117,22 +128,42 @@ fn fill_tile(tile: Tile, thread: u32) {
         tile_surfaces[index] = vec2(bitcast<u32>(surface.nearness), pack2x16float(surface.motion_render_px));
         tile_residuals[index] = vec2(pack2x16float(residual.rg), pack2x16float(vec2(residual.b, dot(code, vec3(0.25, 0.5, 0.25)))));
         continuing {
-            index += THREADS;
+            index += STRIDE;
             break if index >= count;
         }
     }
+}
+
+// Fills the workgroup's tile, and returns this thread's quad.
+fn load_tile(group: vec2u, local: vec2u, thread: u32) -> Quad {
+    read_exposure();
+    let tile = place_tile(group);
+    let quad = place_quad(tile, group, local);
+    fill_tile(tile, thread);
+    workgroupBarrier();
+    return quad;
+}
+
+fn is_shown(quad: Quad) -> bool {
+    return all(2 * quad.place < picture.display_size);
 }
 
 fn tile_tone(index: i32) -> vec3f {
     return vec3(tile_red_green[index], tile_blue[index]);
 }
 
-fn halves(bits: u32) -> vec2<real> {
-#if f16
-    return bitcast<vec2<f16>>(bits);
-#else
-    return unpack2x16float(bits);
-#endif
+// A colour channel, or alpha under the curve that light of some brightness sees.
+struct Plane {
+    channel: i32,
+    brightness: f32,
+}
+
+fn plane_tone(plane: Plane, index: i32) -> f32 {
+    if plane.channel < 3 {
+        return tile_tone(index)[plane.channel];
+    }
+    let light = plane.brightness * f32(halves(tile_alphas[index]).x);
+    return light / (1.0 + light);
 }
 
 fn tile_residual(index: i32) -> vec4<real> {

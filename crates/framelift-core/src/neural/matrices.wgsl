@@ -1,0 +1,150 @@
+// The path of cooperative matrices. A subgroup's cells are their rows, and change hands in workgroup memory.
+// Activations are not rounded within a pass.
+
+#if matrices_16 matrices_8
+alias Slice = Values;
+
+// A cell's 16 channels, with room after them so that rows fall into different banks.
+const ROW_STRIDE = 6u;
+// A block is as `arrange.wgsl` leaves it. For each matrix of weights it has a chunk of eight elements for each lane, and
+// room for a second, since some GPUs hold every element twice. Then comes a bias.
+const BIAS_AT = 128u;
+const BLOCK_VECTORS = 144u;
+const CHUNK_VECTORS = 2u * SUBGROUP;
+
+// A subgroup's slice is two matrices: of 16 cells each, or of 8 channels each.
+#if matrices_16
+alias Input = coop_mat16x16<f16, A>;
+alias Factor = coop_mat16x16<f16, B>;
+alias Sum = coop_mat16x16<f16, C>;
+const SUBGROUP = 32u;
+const SECOND = 16u * ROW_STRIDE;
+const SECOND_BIAS = 0u;
+#else
+alias Input = coop_mat8x8<f16, A>;
+alias Factor = coop_mat8x8<f16, B>;
+alias Sum = coop_mat8x8<f16, C>;
+const SUBGROUP = 8u;
+const SECOND = 2u;
+const SECOND_BIAS = 2u;
+#endif
+
+alias Operand = array<Input, 2>;
+alias Sums = array<Sum, 2>;
+
+struct Lane {
+    @builtin(subgroup_id) subgroup: u32,
+    @builtin(subgroup_invocation_id) within: u32,
+}
+
+var<workgroup> exchange: array<vec4<f16>, THREADS * ROW_STRIDE>;
+var<private> first_row: u32;
+var<private> own_row: u32;
+var<private> own_chunk: u32;
+
+fn enter(lane: Lane) -> u32 {
+    let thread = lane.subgroup * SUBGROUP + lane.within;
+    first_row = lane.subgroup * (SUBGROUP * ROW_STRIDE);
+    own_chunk = 2u * lane.within;
+    own_row = thread * ROW_STRIDE;
+    return thread;
+}
+
+// A subgroup multiplies as one, so it leaves as one.
+fn may_leave(idle: bool) -> bool {
+#if matrices_16
+    return subgroupAll(idle);
+#else
+    // Lavapipe ends a workgroup at the first barrier after any subgroup has left.
+    return false;
+#endif
+}
+
+fn slice_of(steps: Values) -> Slice {
+    return clamp_values(steps, -MOST_STEPS);
+}
+
+fn pack_slice(slice: Slice) -> vec4u {
+    return pack_values(slice);
+}
+
+fn unpack_slice(words: vec4u) -> Slice {
+    return unpack_values(words);
+}
+
+fn operand(slice: Slice) -> Operand {
+    subgroupBarrier();
+    exchange[own_row] = slice[0];
+    exchange[own_row + 1u] = slice[1];
+    exchange[own_row + 2u] = slice[2];
+    exchange[own_row + 3u] = slice[3];
+    subgroupBarrier();
+    return Operand(coopLoadT<Input>(&exchange[first_row], ROW_STRIDE), coopLoadT<Input>(&exchange[first_row + SECOND], ROW_STRIDE));
+}
+
+fn begin(block: u32) -> Sums {
+    let at = block * BLOCK_VECTORS + BIAS_AT;
+    return Sums(coopLoadT<Sum>(&weights[at], 0u), coopLoadT<Sum>(&weights[at + SECOND_BIAS], 0u));
+}
+
+// WGSL cannot reach a matrix's elements yet. The shader compiler replaces the bodies of these three.
+fn matrix_length(matrix: Factor) -> u32 {
+    return 0u;
+}
+
+fn matrix_element(matrix: Factor, index: u32) -> f16 {
+    return 0.0;
+}
+
+fn matrix_with_element(matrix: Factor, index: u32, element: f16) -> Factor {
+    return matrix;
+}
+
+fn with_four(matrix: Factor, first: u32, four: vec4<f16>) -> Factor {
+    let pair = matrix_with_element(matrix_with_element(matrix, first, four.x), first + 1u, four.y);
+    return matrix_with_element(matrix_with_element(pair, first + 2u, four.z), first + 3u, four.w);
+}
+
+// One wide load for each lane. NVIDIA's `coopLoad` takes eight narrow ones, and doubles the time of a convolution.
+fn factor(block: u32, part: u32) -> Factor {
+    let at = block * BLOCK_VECTORS + part * 2u * CHUNK_VECTORS + own_chunk;
+    var matrix: Factor;
+    matrix = with_four(with_four(matrix, 0u, weights[at]), 4u, weights[at + 1u]);
+    if matrix_length(matrix) > 8u {
+        matrix = with_four(with_four(matrix, 8u, weights[at + CHUNK_VECTORS]), 12u, weights[at + CHUNK_VECTORS + 1u]);
+    }
+    return matrix;
+}
+
+fn multiply(sums: Sums, x: Operand, block: u32) -> Sums {
+#if matrices_16
+    let whole = factor(block, 0u);
+    return Sums(coopMultiplyAdd(x[0], whole, sums[0]), coopMultiplyAdd(x[1], whole, sums[1]));
+#else
+    return Sums(
+        coopMultiplyAdd(x[1], factor(block, 1u), coopMultiplyAdd(x[0], factor(block, 0u), sums[0])),
+        coopMultiplyAdd(x[1], factor(block, 3u), coopMultiplyAdd(x[0], factor(block, 2u), sums[1])),
+    );
+#endif
+}
+
+fn totals_of(sums: Sums) -> Values {
+    subgroupBarrier();
+    coopStoreT(sums[0], &exchange[first_row], ROW_STRIDE);
+    coopStoreT(sums[1], &exchange[first_row + SECOND], ROW_STRIDE);
+    subgroupBarrier();
+    return Values(exchange[own_row], exchange[own_row + 1u], exchange[own_row + 2u], exchange[own_row + 3u]);
+}
+
+fn add_slice(totals: Values, slice: Slice, shift: u32) -> Values {
+    return totals + slice;
+}
+
+fn activate(totals: Values, shift: u32, least: i32) -> Slice {
+    return clamp_values(totals, least);
+}
+
+fn values_of(totals: Values, shift: u32) -> Values {
+    return totals;
+}
+#endif

@@ -1,0 +1,90 @@
+//! The runtime of 8-bit networks, which learned effects share.
+//!
+//! The build makes shaders from each architecture's declaration. A model is a file of [`Weights`] for one of them.
+
+mod pack;
+mod runtime;
+mod weights;
+
+pub(crate) use runtime::Runtime;
+pub use weights::{MAX_MODEL_BYTES, Weights};
+
+use crate::shader::Shader;
+use crate::{FastPaths, Size};
+
+/// The channels that layers work on at once.
+const SLICE_CHANNELS: usize = 16;
+
+pub(crate) mod architectures {
+    use super::{Architecture, GridPass, Layer};
+
+    include!(concat!(env!("OUT_DIR"), "/architectures.rs"));
+
+    pub static ALL: [&Architecture; 3] = [&UPSCALE_LITE, &UPSCALE_NEURAL, &UPSCALE_ATTENTION];
+}
+
+/// How a device multiplies a network's weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Path {
+    /// Cooperative matrices of 16-bit floats.
+    #[strum(to_string = "cooperative matrices")]
+    Matrices,
+    /// Packed 8-bit dot products, with subgroup shuffles.
+    #[strum(to_string = "packed dot products")]
+    DotProducts,
+    /// 32-bit floats, which every GPU has.
+    #[strum(to_string = "plain floats")]
+    Floats,
+}
+
+impl Path {
+    /// The path that networks take with these abilities.
+    pub fn of(fast_paths: FastPaths) -> Self {
+        match fast_paths.subgroup_size() {
+            Some(_) if fast_paths.contains(FastPaths::F16) => Self::Matrices,
+            _ if fast_paths.contains(FastPaths::DOT_PRODUCTS | FastPaths::SUBGROUPS) => Self::DotProducts,
+            _ => Self::Floats,
+        }
+    }
+}
+
+/// What the build made of a declaration.
+#[derive(Debug)]
+pub(crate) struct Architecture {
+    pub name: &'static str,
+    pub effect: &'static str,
+    /// In the order in which shaders expect their weights.
+    layers: &'static [Layer],
+    /// Of the network that needs neighbours, if there is one.
+    passes: &'static [GridPass],
+    /// The size of its scratch buffer, for each coarsest cell.
+    scratch_slices: u64,
+    /// Its input has `1 << fineness` cells along each side of a coarsest one.
+    fineness: u32,
+}
+
+impl Architecture {
+    /// The size of the scratch buffer for an input of `cells`.
+    pub fn scratch_bytes(&self, cells: Size) -> u64 {
+        let [width, height] = cells.div_ceil(1 << self.fineness).to_u32().map(u64::from);
+        (self.scratch_slices * width * height).max(1) * SLICE_CHANNELS as u64
+    }
+}
+
+/// A matrix, whose sides count in slices.
+#[derive(Debug)]
+struct Layer {
+    name: &'static str,
+    rows: usize,
+    columns: usize,
+    /// A weight is its byte over two to this power.
+    shift: u32,
+}
+
+#[derive(Debug)]
+struct GridPass {
+    shader: &'static Shader,
+    fineness: u32,
+    /// Whether its windows start half a window before the grid.
+    shifted: bool,
+}

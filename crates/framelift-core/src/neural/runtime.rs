@@ -1,0 +1,66 @@
+//! A model's resources on the GPU, and the passes of its network that needs neighbours.
+
+use super::{Path, Weights, pack};
+use crate::shaders::neural_arrange as arrange;
+use crate::shaders::neural_grid::Grid;
+// Every pass of every network has the same bindings and constants; this one stands for all.
+use crate::shaders::upscale_learned_neural_context_1::{self as any_pass, GROUP_WIDTH, WINDOW};
+use crate::{Buffer, Capabilities, Groups, Lifetime, Pipeline, Plan, Recording, Result, Size};
+
+#[derive(Debug)]
+pub struct Runtime {
+    pub weights: Buffer,
+    pub tensors: Buffer,
+    pub grid: Grid,
+    /// The cells that the effect must fill: those that it asked for, and zeros up to whole coarsest cells.
+    pub input_cells: Size,
+    /// On the path of matrices: what turns the packed weights into `weights`.
+    arranging: Option<(Pipeline<arrange::Pass>, Groups, Buffer)>,
+    passes: Vec<(Pipeline<any_pass::Pass>, Groups)>,
+}
+
+impl Runtime {
+    /// For an input of `cells`.
+    pub fn new(weights: &Weights, cells: Size, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
+        let architecture = weights.declared();
+        let coarsest = cells.div_ceil(1 << architecture.fineness);
+        let cells_at = |fineness: u32| Size::new(coarsest.width << fineness, coarsest.height << fineness);
+        let passes = architecture.passes.iter().map(|pass| {
+            let [width, height] =
+                cells_at(pass.fineness).to_u32().map(|side| side + u32::from(pass.shifted) * WINDOW / 2);
+            let groups = Groups::Direct([width.div_ceil(GROUP_WIDTH), height.div_ceil(WINDOW), 1]);
+            Ok((plan.pipeline_of(pass.shader, &[], 0)?, groups))
+        });
+        let (passes, path) = (passes.collect::<Result<_>>()?, Path::of(capabilities.fast_paths));
+        let (mut weights, mut arranging) = (plan.filled_buffer("weights", pack::pack(weights, path)), None);
+        if path == Path::Matrices {
+            let blocks = architecture.layers.iter().map(|layer| layer.rows * (1 + layer.columns)).sum::<usize>() as u32;
+            arranging = Some((plan.pipeline(&[])?, Groups::Direct([blocks, 1, 1]), weights));
+            weights =
+                plan.buffer("arranged weights", (blocks * arrange::ARRANGED_BLOCK_BYTES).into(), Lifetime::History);
+        }
+        Ok(Self {
+            passes,
+            arranging,
+            weights,
+            tensors: plan.buffer("tensors", architecture.scratch_bytes(cells), Lifetime::Scratch),
+            grid: Grid { cells: coarsest.to_i32() },
+            input_cells: cells_at(architecture.fineness),
+        })
+    }
+
+    /// Must come before the first frame's networks.
+    pub fn prepare(&self, recording: &mut Recording) {
+        if let Some((pipeline, groups, weights)) = self.arranging {
+            recording.dispatch(pipeline, groups, arrange::Pass { weights, arranged: self.weights });
+        }
+    }
+
+    /// Turns the input that the effect has written into the output.
+    pub fn record(&self, recording: &mut Recording) {
+        let Self { weights, tensors, grid, .. } = *self;
+        for &(pipeline, groups) in &self.passes {
+            recording.dispatch(pipeline, groups, any_pass::Pass { grid, tensors, weights });
+        }
+    }
+}
