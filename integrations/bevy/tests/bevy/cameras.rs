@@ -5,7 +5,7 @@ use bevy::camera::{Exposure, ScalingMode, Viewport};
 use bevy::core_pipeline::prepass::{DeferredPrepass, DepthPrepass};
 use bevy::pbr::DefaultOpaqueRendererMethod;
 use bevy::prelude::*;
-use framelift_bevy::{Preset, Upscale};
+use framelift_bevy::{Preset, Upscale, UpscaleModel};
 use framelift_scenes::score::psnr;
 
 use crate::scene::Moment;
@@ -83,6 +83,15 @@ fn a_camera_follows_every_change_of_its_settings() {
     pair.studio.entity(pair.upscaled).remove::<Upscale>();
     let likeness = pair.likeness_after(1);
     assert!(likeness > 50.0, "without the component: {likeness} dB");
+}
+
+#[test]
+fn every_model_upscales_a_camera() {
+    let mut pair = Pair::new(Studio::new(), || ());
+    for &model in UpscaleModel::ALL {
+        pair.change(|upscale| (upscale.model, upscale.ratio) = (model, 1.5));
+        pair.assert_alike_after(2, &format!("{model:?}"));
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn every_effect_can_be_created_on_bevys_device() {
     let (adapter, queue) = (world.resource::<RenderAdapter>(), world.resource::<RenderQueue>());
     let device = Device::new(adapter, world.resource::<RenderDevice>().wgpu_device(), queue);
     let mut refusals = Vec::new();
-    for model in [UpscaleModel::Spatial, UpscaleModel::Temporal] {
+    for &model in UpscaleModel::ALL {
         refusals
             .extend(Context::<Upscaler>::new(&device, &UpscaleOptions { model, ..UpscaleOptions::new(size) }).err());
     }
