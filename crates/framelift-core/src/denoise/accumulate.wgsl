@@ -1,11 +1,8 @@
 // Adds this frame's samples to each pixel's running mean, and keeps the variance of that mean. One thread per pixel.
-// Fireflies are cut down here; `repay.wgsl` gives their light back.
 
 #include "denoise/accumulate/reproject.wgsl"
-#include "denoise/accumulate/change.wgsl"
-#include "denoise/ledger.wgsl"
+#include "denoise/accumulate/fireflies.wgsl"
 
-var<storage, read_write> ledger: array<Account>;
 var estimates: texture_storage_2d<rg32uint, write>;
 
 // A new sample's share of `Estimate.recent`.
@@ -21,44 +18,16 @@ const STEADY_STALENESS = vec4(0.002, 0.003, 0.2, 0.012);
 const FULL_GROUP_SHARE = 0.02;
 // Beside a highlight the pooled noise is not a pixel's own, so it is held to this many times its squared brightness.
 const MAX_RELATIVE_NOISE = vec4(8.0, 32.0, 8.0, 3.0);
-// Where samples are rare a pixel may have had none, so it counts as no darker than this share of what is usual.
-const USUAL_LEVEL_SHARE = vec4(1.0, 1.0, 0.0, 1.0);
 // How much of a pixel's variance is its own, and not its neighbours'. An outlier must own up to being one, or the
 // filters would keep it for an edge.
 const OWN_NOISE_SHARE = 0.6;
-// A sample may be this many times as bright as anything near it in space or time.
-const FIREFLY_RATIO = 10.0;
-// Two fireflies side by side would vouch for each other, so neighbours count up to this many times what is usual in the
-// workgroup. Not so below this roughness, where a few bright pixels are a glint.
-const MAX_AROUND_OF_USUAL = 4.0;
-const GLINT_ROUGHNESS = 0.4;
-// The ledger ignores this much staleness. If fireflies could shorten its memory, they would count for too much.
-const LEDGER_PATIENCE = 0.3;
-// Steps in the workgroup's brightness, for adding up what is withheld.
-const WITHHELD_STEPS = 1048576.0;
-
-var<workgroup> withheld_steps: atomic<u32>;
-// The fields of an `Account`, a type that workgroup memory cannot share with a buffer.
-var<workgroup> old_account: vec4f;
+// Signals from 0 to 1 keep no ledger, and this stands for their usual level.
+const USUAL_SCALAR = 0.5;
 
 fn dither_at(pixel: vec2i) -> f32 {
     var bits = (u32(pixel.x) + (u32(pixel.y) << 16u)) * 0x9e3779b1u + constants.seed * 0x85ebca6bu;
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
     return f32(bits >> 22u) * (1.0 / 1024.0);
-}
-
-fn open_account(index: u32) {
-    let old = ledger[index];
-    old_account = select(vec4(0.0), vec4(old.brightness, old.withheld, old.pixels, old.frames), constants.has_history != 0u);
-    atomicStore(&withheld_steps, 0u);
-}
-
-// The workgroup's account with this frame in it, but for what this frame withholds.
-fn updated_account(group_origin: vec2i, brightness_sum: f32, staleness: f32) -> Account {
-    let area = max(min(group_origin + GROUP_SIDE, lens.size) - max(group_origin, vec2(0)), vec2(0));
-    let frames = min(discounted(old_account.w, max(staleness - LEDGER_PATIENCE, 0.0)) + 1.0, MAX_SAMPLES);
-    let means = mix(old_account.xyz, vec3(brightness_sum, 0.0, f32(area.x * area.y)), 1.0 / frames);
-    return Account(means.x, means.y, means.z, frames);
 }
 
 fn evidence_of(sample: Sample, old: Estimate) -> Evidence {
@@ -70,15 +39,17 @@ fn evidence_of(sample: Sample, old: Estimate) -> Evidence {
     let shift = known * (sample.light - old.light);
     // History's own error is part of the difference.
     let surprise = squared(shift) * (1.0 / 3.0) * (1.0 - 1.0 / (max(old.samples, 1.0) + 1.0));
-    return Evidence(brightness(sample.light), known * lag, known * lag_variance, select(-1.0, surprise, known > 0.0), shift);
+    let surprise_if_known = select(-1.0, surprise, known > 0.0);
+    return Evidence(brightness(sample.light), known * lag, known * lag_variance, surprise_if_known, shift);
 }
 
-// The variance of a sample that is at most `limit` bright.
+// The variance of a sample that is at most `limit` bright. Where samples are rare a pixel may have had none, so it
+// counts as no darker than `usual`.
 fn noise_of(evidence: Evidence, verdict: Verdict, old: Estimate, usual: f32, limit: f32) -> f32 {
     let is_known = evidence.surprise >= 0.0;
     let off_around = evidence.brightness - verdict.around;
     let own = min(select(off_around * off_around, evidence.surprise, is_known), verdict.max_noise);
-    let level = max(max(verdict.around, by_kind(USUAL_LEVEL_SHARE) * usual), select(evidence.brightness, brightness(old.light), is_known));
+    let level = max(max(verdict.around, usual), select(evidence.brightness, brightness(old.light), is_known));
     let pooled = min(verdict.noise, by_kind(MAX_RELATIVE_NOISE) * level * level);
     return mix(min(pooled, limit * limit * (1.0 / 9.0)), min(own, limit * limit), OWN_NOISE_SHARE);
 }
@@ -117,24 +88,24 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local
     if glossy() || shadow() {
         rays = rays_around(local, sample.distance, surface);
     }
-    let old = reproject(pixel, surface, rays);
+    var old = reproject(pixel, surface, rays);
     let evidence = evidence_of(sample, old);
     let verdict = weigh_evidence(group_origin, local, evidence);
 
     let shared_staleness = group_staleness(verdict, select(old_account.y, 0.0, scalar()));
     let account = updated_account(group_origin, verdict.group_brightness, shared_staleness);
-    let usual = select(account.brightness / max(account.pixels, 1.0), 0.5, scalar());
+    let usual = select(account.brightness / max(account.pixels, 1.0), USUAL_SCALAR, scalar());
+    // Beside a glint, what is usual in the workgroup says nothing about a pixel.
+    let may_glint = glossy() && (direct() || surface.roughness < GLINT_ROUGHNESS);
+    if may_glint && !scalar() {
+        old = without_afterglow(old, evidence.brightness, verdict, usual);
+    }
     var limit = 1e6;
     if !scalar() {
-        let may_glint = glossy() && surface.roughness < GLINT_ROUGHNESS;
-        let around = select(min(verdict.around, MAX_AROUND_OF_USUAL * usual), verdict.around, may_glint);
-        limit = FIREFLY_RATIO * max(max(usual, around), brightness(old.light));
-        if evidence.brightness > limit {
-            atomicAdd(&withheld_steps, u32((evidence.brightness - limit) / verdict.group_brightness * WITHHELD_STEPS));
-            sample.light *= limit / evidence.brightness;
-        }
+        limit = firefly_limit(verdict, usual, brightness(old.light), may_glint);
+        sample.light *= withhold(evidence.brightness, limit, verdict);
     }
-    let noise = noise_of(evidence, verdict, old, usual, limit);
+    let noise = noise_of(evidence, verdict, old, select(usual, 0.0, may_glint), limit);
     let share = saturate(verdict.old_variance / (FULL_GROUP_SHARE * verdict.group_variance + 1e-20));
     let staleness = verdict.staleness + share * shared_staleness + by_kind(STEADY_STALENESS);
     var estimate = blended(old, sample, noise, rays.hit, staleness);
@@ -149,7 +120,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local
         workgroupBarrier();
     }
     if keeps_account {
-        let withheld = f32(atomicLoad(&withheld_steps)) / WITHHELD_STEPS * verdict.group_brightness / account.frames;
-        ledger[account_index] = Account(account.brightness, account.withheld + withheld, account.pixels, account.frames);
+        close_account(account_index, account, verdict);
     }
 }

@@ -12,18 +12,18 @@ var gains: texture_2d<f32>;
 var linear_clamp: sampler;
 var output: OutputImage;
 
-// Each of these pairs holds for the full picture, and for the coarse levels.
-// A neighbour's weight halves at this squared distance in texels,
+// These come from a search for the best PSNR and temporal PSNR on path-traced scenes. Those without COARSE in their
+// name hold for the full picture.
+// A neighbour's weight halves at this squared distance in pixels; the coarse levels' kernel is flat.
 const KERNEL_WIDTH = vec4(1.7, 10.0, 3.0, 40.0);
-const COARSE_KERNEL_WIDTH = 80.0;
-// and at this squared difference of light, in variances.
+// It also halves at this squared difference of light, in variances.
 const LIGHT_TOLERANCE = vec4(30.0, 60.0, 60.0, 10.0);
 const COARSE_LIGHT_TOLERANCE = vec4(22.0, 16.0, 22.0, 22.0);
 // The coarser result is half accepted at this squared difference, in variances of this level's,
 const MERGE_TOLERANCE = vec4(18.0, 36.0, 18.0, 6.0);
 const COARSE_MERGE_TOLERANCE = vec4(6.0, 4.0, 2.0, 2.2);
 // and less so for each variance of detail that it holds itself.
-const INHERITED_DETAIL = vec4(0.5, 0.2, 0.3, 0.3);
+const INHERITED_DETAIL = vec4(1.2, 0.2, 0.3, 0.3);
 const COARSE_INHERITED_DETAIL = 0.5;
 // Resampling smooths old history, so that it has less noise than its variance says. Tolerances shrink with each sample.
 const SETTLING = vec4(0.08, 0.02, 0.02, 0.012);
@@ -35,10 +35,9 @@ const AGREEING_DETAIL = 2.0;
 // A difference is detail past this many variances; a level passes on this share of what it inherited.
 const DETAIL_THRESHOLD = 5.0;
 const DETAIL_CARRY = 0.065;
-// Half way to busy at this much detail, in variances. There the tolerance and the kernel shrink by these factors.
+// Half way to busy at this much detail, in variances. There the tolerance of light shrinks by this factor.
 const BUSY_DETAIL = 1.0;
 const BUSY_LIGHT_SHARPNESS = 4.0;
-const BUSY_KERNEL_SHARPNESS = 1.2;
 // A neighbour's variance counts up to this many times a texel's own, so that a highlight does not bleed.
 const MAX_VARIANCE_RATIO = vec4(2.0, 12.0, 4.0, 2.0);
 // Noise lies mostly along a light's own colour, so a difference across that counts this much more.
@@ -48,7 +47,7 @@ const OWN_HUE_SHARE = 0.5;
 // added, held to the next many times the texel's own.
 const COARSER_VARIANCE_SHARE = 0.1;
 const COARSER_VARIANCE_RATIO = 4.0;
-// The coarser level is trusted in full once its texels have the inverse of this share of a texel's own samples.
+// The coarser level is trusted in full once it has 1 / this of a texel's own samples.
 const SUPPORT_GAIN = 2.5;
 // Where optics blur less than a level does, its tolerances shrink: a shadow's to nothing, and a reflection's to this
 // share, since what a mirror shows has noise of its own.
@@ -70,7 +69,6 @@ struct Weighing {
     // The direction of its colour.
     hue: vec3f,
     light_sharpness: f32,
-    kernel_sharpness: f32,
 }
 
 struct Sum {
@@ -90,7 +88,8 @@ fn freedom(own: Texel, radius_px: f32) -> f32 {
     }
     if glossy() {
         let blur = lobe_rad(own.surface.roughness) * own.hit * own.surface.depth;
-        return mix(MIRROR_TOLERANCE_SHARE, 1.0, saturate(blur / (pixel_width(lens, own.surface.depth) * radius_px + 1e-20)));
+        let radius = pixel_width(lens, own.surface.depth) * radius_px;
+        return mix(MIRROR_TOLERANCE_SHARE, 1.0, saturate(blur / (radius + 1e-20)));
     }
     return 1.0;
 }
@@ -114,7 +113,8 @@ fn coarser_at(local: vec2i, own: Texel, kin: Kinship) -> Coarser {
         let index = (nearest.y + step.y) * COARSER_SIDE + nearest.x + step.x;
         let other = texel_at(FIRST_COARSER + index);
         let bilinear = 0.75 - 0.5 * vec2f(side);
-        let weight = bilinear.x * bilinear.y * other.weight * exp2(-strangeness(kin, vec2f(2 * step - odd), other.surface, other.hit));
+        let strange = strangeness(kin, vec2f(2 * step - odd), other.surface, other.hit);
+        let weight = bilinear.x * bilinear.y * other.weight * exp2(-strange);
         sum.light += weight * other.light;
         sum.detail += weight * coarser_details[index];
         sum.variance += weight * other.variance;
@@ -131,7 +131,7 @@ fn add_neighbour(sum: ptr<function, Sum>, center: i32, offset: vec2i, weighing: 
     let variance = own.variance + min(other.variance, by_kind(MAX_VARIANCE_RATIO) * own.variance) + 1e-15;
     let contrast = distance_of(other.light - own.light, weighing.hue) / variance;
     let strange = strangeness(weighing.kin, vec2f(offset), other.surface, other.hit)
-        + contrast * weighing.light_sharpness + f32(dot(offset, offset)) * weighing.kernel_sharpness;
+        + contrast * weighing.light_sharpness + f32(dot(offset, offset)) * by_level(1.0 / by_kind(KERNEL_WIDTH), 0.0);
     let weight = other.weight * exp2(-strange);
     (*sum).light += weight * other.light;
     (*sum).variance += weight * weight * other.variance;
@@ -149,10 +149,10 @@ fn add_ring(sum: ptr<function, Sum>, center: i32, offset: vec2i, weighing: Weigh
 // Returns light and its variance.
 fn smoothed(center: i32, own: Texel, kin: Kinship, hue: vec3f, coarse: Coarser) -> vec4f {
     let busy = coarse.detail / (coarse.detail + BUSY_DETAIL * coarse.variance + 1e-20);
-    let tolerance = by_level(by_kind(LIGHT_TOLERANCE), by_kind(COARSE_LIGHT_TOLERANCE)) * freedom(own, f32(1u << level()));
-    let light_sharpness = mix(1.0, BUSY_LIGHT_SHARPNESS, busy) / (3.0 * tolerance + 1e-6) * (1.0 + own.weight * by_level(by_kind(SETTLING), COARSE_SETTLING));
-    let kernel_sharpness = mix(1.0, BUSY_KERNEL_SHARPNESS, busy) * by_level(1.0 / by_kind(KERNEL_WIDTH), 1.0 / COARSE_KERNEL_WIDTH);
-    let weighing = Weighing(own, kin, hue, light_sharpness, kernel_sharpness);
+    let tolerance = by_level(by_kind(LIGHT_TOLERANCE), by_kind(COARSE_LIGHT_TOLERANCE));
+    let settled = 1.0 + own.weight * by_level(by_kind(SETTLING), COARSE_SETTLING);
+    let allowed = 3.0 * tolerance * freedom(own, f32(1u << level()));
+    let weighing = Weighing(own, kin, hue, mix(1.0, BUSY_LIGHT_SHARPNESS, busy) * settled / (allowed + 1e-6));
     var sum = Sum(own.weight * own.light, own.weight * own.weight * own.variance, own.weight);
     add_ring(&sum, center, vec2(1, 0), weighing);
     add_ring(&sum, center, vec2(1, 1), weighing);
@@ -168,7 +168,8 @@ fn merged(fine: vec4f, coarse: Coarser, own: Texel, hue: vec3f) -> vec4f {
     let variance = fine.a + COARSER_VARIANCE_SHARE * min(coarse.variance, COARSER_VARIANCE_RATIO * own.variance);
     let per_noise = 1.0 / (variance * freedom(own, f32(2u << level())) + 1e-20);
     let difference = distance_of(fine.rgb - coarse.light, hue) * (1.0 / 3.0);
-    let per_tolerance = by_level((1.0 + own.weight * by_kind(MERGE_SETTLING)) / by_kind(MERGE_TOLERANCE), 1.0 / by_kind(COARSE_MERGE_TOLERANCE));
+    let settled = 1.0 + own.weight * by_kind(MERGE_SETTLING);
+    let per_tolerance = by_level(settled / by_kind(MERGE_TOLERANCE), 1.0 / by_kind(COARSE_MERGE_TOLERANCE));
     let contrast = min(difference * per_noise * per_tolerance, 1e4);
     let inherited = min(coarse.detail * per_noise, 1e4) * by_level(by_kind(INHERITED_DETAIL), COARSE_INHERITED_DETAIL);
     let accepted = coarse.support / (1.0 + contrast * contrast + inherited * (1.0 + AGREEING_DETAIL * contrast));

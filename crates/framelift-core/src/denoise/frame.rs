@@ -123,7 +123,8 @@ pub struct DenoiseFrame<I> {
     pub depth: I,
     /// Normals and roughness.
     pub normal_roughness: I,
-    /// From each pixel to where its surface was a frame ago, free of jitter; third, previous minus current linear depth.
+    /// From each pixel to where its surface was a frame ago, free of jitter; third, previous minus current linear
+    /// depth.
     pub motion: I,
     /// Needed with diffuse radiance. Where it is black, that signal is taken not to exist.
     pub diffuse_albedo: Option<I>,
@@ -131,7 +132,8 @@ pub struct DenoiseFrame<I> {
     pub specular_albedo: Option<I>,
     /// The signals that the denoiser was created for.
     pub signals: PerSignal<SignalImages<I>>,
-    /// Turns `motion` into pixels, and into the change in distance along the view axis. No part is 0. The default is 1s.
+    /// Turns `motion` into pixels, and into the change in distance along the view axis. No part is 0; the default
+    /// is 1 for each.
     pub motion_scale: [f32; 3],
     /// How far the picture is shifted, in pixels, with x right and y down.
     pub jitter: [f32; 2],

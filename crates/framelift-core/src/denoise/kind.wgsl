@@ -31,7 +31,8 @@ fn finest() -> bool {
     return (switches & 32u) != 0u;
 }
 
-// Picks from a number for each of: direct diffuse, indirect diffuse, direct specular, indirect specular.
+// Tuned constants of type vec4 hold a number for each of: direct diffuse and the dominant light, indirect diffuse and
+// ambient occlusion, direct specular, and indirect specular and specular occlusion.
 fn by_kind(numbers: vec4f) -> f32 {
     let pair = select(numbers.xy, numbers.zw, glossy());
     return select(pair.y, pair.x, direct());

@@ -20,7 +20,7 @@ const MIRROR_HIT_TOLERANCE = 0.04;
 const ROUGH_HIT_TOLERANCE = 2.4;
 
 struct Kinship {
-    // A texel at offset (x, y) lies `dot(of_depth, o) * depth + dot(fixed, o)` tolerances off the plane, for o = (x, y, 1).
+    // A texel at o = (x, y, 1) lies `dot(of_depth, o) * depth + dot(fixed, o)` tolerances off the plane.
     of_depth: vec3f,
     fixed: vec3f,
     tilt: vec2f,
@@ -37,9 +37,11 @@ fn lobe_rad(roughness: f32) -> f32 {
 // Offsets from `pixel` will count in steps of `stride` pixels. A negative `hit` is unknown.
 fn kinship(lens: Lens, pixel: vec2f, stride: f32, surface: Surface, hit: f32) -> Kinship {
     let normal = normal_of(surface.tilt);
-    let tolerance = PLANE_TOLERANCE_PX * stride * pixel_width(lens, surface.depth) + PLANE_TOLERANCE_OF_DEPTH * surface.depth;
+    let texel_width = stride * pixel_width(lens, surface.depth);
+    let tolerance = PLANE_TOLERANCE_PX * texel_width + PLANE_TOLERANCE_OF_DEPTH * surface.depth;
     let scaled = normal / (tolerance + 1e-12);
-    let lateral = vec3(scaled.xy * lens.pixel_step * stride, dot(scaled.xy, pixel * lens.pixel_step + lens.first_pixel));
+    let ray = pixel * lens.pixel_step + lens.first_pixel;
+    let lateral = vec3(scaled.xy * lens.pixel_step * stride, dot(scaled.xy, ray));
     let of_depth = lateral * lens.perspective + vec3(0.0, 0.0, scaled.z);
     let fixed = vec3(lateral.xy * (1.0 - lens.perspective), -of_depth.z * surface.depth);
 
@@ -51,7 +53,8 @@ fn kinship(lens: Lens, pixel: vec2f, stride: f32, surface: Surface, hit: f32) ->
         hit_sharpness = select(0.0, 1.0 / (MIRROR_HIT_TOLERANCE + ROUGH_HIT_TOLERANCE * surface.roughness), hit >= 0.0);
     }
     let angle_of_tilt = 1.0 - normal.z;
-    return Kinship(of_depth, fixed, surface.tilt, sharpness * angle_of_tilt * angle_of_tilt, surface.roughness, hit, hit_sharpness);
+    sharpness *= angle_of_tilt * angle_of_tilt;
+    return Kinship(of_depth, fixed, surface.tilt, sharpness, surface.roughness, hit, hit_sharpness);
 }
 
 // 0 for the same surface; each unit halves a neighbour's weight.

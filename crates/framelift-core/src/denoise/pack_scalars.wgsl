@@ -22,5 +22,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let x = id.x * select(4u, 2u, constants.halves != 0u);
     let values = vec4(value_at(x, id.y), value_at(x + 1u, id.y), value_at(x + 2u, id.y), value_at(x + 3u, id.y));
-    packed[id.y * constants.row_words + id.x] = select(pack4x8unorm(values), pack2x16float(values.xy), constants.halves != 0u);
+    let word = select(pack4x8unorm(values), pack2x16float(values.xy), constants.halves != 0u);
+    packed[id.y * constants.row_words + id.x] = word;
 }

@@ -62,7 +62,9 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let pixel = 2 * vec2i(id.xy);
-    let pixels = array(load_texel(pixel), load_texel(pixel + vec2(1, 0)), load_texel(pixel + vec2(0, 1)), load_texel(pixel + 1));
+    let right = vec2(1, 0);
+    let pixels =
+        array(load_texel(pixel), load_texel(pixel + right), load_texel(pixel + right.yx), load_texel(pixel + 1));
     let first = merge(pixels, pixel, 1);
     store_level(1u, vec2i(id.xy), first);
     texels[thread] = first;

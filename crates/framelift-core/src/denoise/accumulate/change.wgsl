@@ -9,7 +9,8 @@ const QUADS = QUADS_ACROSS * QUADS_ACROSS;
 
 // The variance of a lag, for each unit of variance in this frame's sample.
 const LAG_OF_NEW_NOISE = 0.22;
-// Noise bends the picture along every line, and an edge or a ramp does not. It is at most this many times the least bend.
+// Noise bends the picture along every line, and an edge or a ramp does not. It is at most this many times the least
+// bend, in a window and in a quad.
 const NOISE_OF_BENDS = 2.3;
 const QUAD_NOISE_OF_BENDS = 3.0;
 // A window's squared lag, in its own variances, up to which nothing is taken to have changed.
@@ -107,8 +108,8 @@ fn sum_quad(index: i32, quad: vec2i, group_origin: vec2i) {
         hue += shift;
         hue_noise += dot(shift, shift);
     }
-    // Brightness shows no noise of hue, so the part of that which the quad does not share is added. Borrowed samples are
-    // means, and bend less than traced ones.
+    // Brightness shows no noise of hue, so the part of that which the quad does not share is added. Borrowed samples
+    // are means, and bend less than traced ones.
     let bends = (row_bends(first, second, third) + row_bends(second, third, fourth)) * select(1.0, 2.0, checkerboard());
     quad_bends[index] = bends + max(hue_noise - 0.25 * dot(hue, hue), 0.0);
     quad_sums[2 * index] = sums;

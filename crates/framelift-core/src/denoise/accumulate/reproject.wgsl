@@ -14,7 +14,7 @@ const IMAGE_ROUGHNESS = 0.25;
 const SURFACE_ROUGHNESS = 0.8;
 // Optics give 2. More keeps to the surface on anything but a flat mirror, which errs less where normals are coarse.
 const CURVATURE_GAIN = 4.0;
-// The cubic's outer lobes, near Catmull-Rom's.
+// The cubic's outer lobes, near Catmull-Rom's -0.5, and sharper for highlights.
 const CUBIC_SHARPNESS = vec4(-0.55, 0.0, -0.85, -0.5);
 // At 1, history spans the frames in which a reflection swings by its own blur: its lobe, a pixel's turn, and the next.
 const SWING_RESPONSE = 8.0;
@@ -52,7 +52,9 @@ fn follow_image(pixel: vec2i, surface: Surface, rays: Rays, surface_was: vec2f, 
 }
 
 fn reachable(place: vec2f) -> vec2f {
-    return select(vec2(-MAX_REACH_PX), place, bitcast<u32>(dot(place, place)) < bitcast<u32>(MAX_REACH_PX * MAX_REACH_PX));
+    // As bits, so that NaN is out of reach.
+    let is_near = bitcast<u32>(dot(place, place)) < bitcast<u32>(MAX_REACH_PX * MAX_REACH_PX);
+    return select(vec2(-MAX_REACH_PX), place, is_near);
 }
 
 // One of the four texels around the place.
@@ -82,7 +84,8 @@ fn cubic_detail(fraction: f32, a: vec3f, b: vec3f, c: vec3f, d: vec3f) -> vec3f 
 // Its `samples` is 0 where the previous frame did not show it.
 fn reproject(pixel: vec2i, surface: Surface, rays: Rays) -> Estimate {
     let moved = textureLoad(motion, pixel + constants.motion_origin, 0).xyz * constants.motion_scale;
-    let surface_was = reachable((vec2f(pixel) + moved.xy) * constants.to_previous_pixel.xy + constants.to_previous_pixel.zw);
+    let rescaling = constants.to_previous_pixel;
+    let surface_was = reachable((vec2f(pixel) + moved.xy) * rescaling.xy + rescaling.zw);
     var was = surface_was;
     var staleness = 0.0;
     let old_depth = within(surface.depth + moved.z, 1e15);

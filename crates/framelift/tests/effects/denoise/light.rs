@@ -181,3 +181,22 @@ fn occlusion_is_denoised() {
         assert!(error < 0.03, "{signal:?}: {error}");
     }
 }
+
+/// Jitter resamples history in every frame, which would spread a lamp 600 times as bright as the room around it.
+#[test]
+fn a_lamp_in_a_mirror_does_not_bloom_under_jitter() {
+    let mut wall = Wall::new(Signal::IndirectSpecular);
+    wall.frame.normal_roughness = wall.texture(Format::Rgba16Float, SIZE, |_, _| [0.0, 0.0, 1.0, 0.0]);
+    let from_lamp = |x: f32, y: f32| (x - 30.0).hypot(y - 22.0);
+    let show = |frame: u32| {
+        let [dx, dy] = framelift::upscale::jitter(frame.into(), SIZE, Size::new(128, 96));
+        wall.frame.jitter = [dx, dy];
+        let is_lamp = |x, y| from_lamp(x as f32 - dx, y as f32 - dy) < 2.2;
+        wall.show(|x, y| if is_lamp(x, y) { [600.0, 600.0, 600.0, 1.0] } else { noisy(1.0, x, y, frame) })
+    };
+    let picture = (0..24).map(show).last().unwrap();
+    let is_clear = |index: &usize| from_lamp((index % WIDTH) as f32, (index / WIDTH) as f32) > 5.5;
+    let halo = (0..picture.len()).filter(is_clear).map(|index| picture[index][0]).fold(0.0, f32::max);
+    let lamp = picture[22 * WIDTH + 30][0];
+    assert!(halo < 2.5 && lamp > 400.0, "{halo} beside a lamp of {lamp}");
+}
