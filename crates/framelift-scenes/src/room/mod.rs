@@ -20,7 +20,6 @@
 
 mod cached;
 mod cached_room;
-mod composer;
 mod planes;
 mod renderer;
 mod shot;
@@ -28,7 +27,6 @@ mod tracer;
 
 pub use cached::{CachedFrame, CachedOptions, CachedTracer, Half};
 pub use cached_room::CachedRoom;
-pub use composer::RoomComposer;
 pub use planes::RoomPlanes;
 pub use renderer::RoomRenderer;
 pub use shot::{MAX_SAMPLES, Room, RoomShot, SUN_DIRECTION, SUN_RADIUS_RAD};
