@@ -62,9 +62,7 @@ void host_create_device(host *self, fl_features features) {
                                      .queueFamilyIndex = self->family, .queueCount = 1, .pQueuePriorities = &priority};
     VkPhysicalDeviceFeatures core = {.shaderStorageImageWriteWithoutFormat = !!(features & FL_FEATURE_WRITE_WITHOUT_FORMAT)};
     VkBool32 matrices = !!(features & (FL_FEATURE_MATRICES_16 | FL_FEATURE_MATRICES_8));
-    VkPhysicalDeviceVulkan11Features older = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-                                              .storageBuffer16BitAccess = matrices};
-    VkPhysicalDeviceVulkan12Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &older,
+    VkPhysicalDeviceVulkan12Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                               .shaderFloat16 = !!(features & FL_FEATURE_FLOAT16),
                                               .vulkanMemoryModel = matrices, .vulkanMemoryModelDeviceScope = matrices,
                                               .timelineSemaphore = VK_TRUE};

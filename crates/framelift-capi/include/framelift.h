@@ -1235,7 +1235,7 @@ typedef struct fl_surface_point {
 #define FL_FEATURE_DOT_PRODUCT 16
 
 // 16x16x16 cooperative matrices are enabled: all that fl_enable_extensions adds for them, shaderFloat16,
-// storageBuffer16BitAccess, vulkanMemoryModel and vulkanMemoryModelDeviceScope.
+// vulkanMemoryModel and vulkanMemoryModelDeviceScope.
 #define FL_FEATURE_MATRICES_16 32
 
 // The same for 8x8x8 matrices.

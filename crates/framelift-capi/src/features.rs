@@ -23,7 +23,7 @@ pub const FL_FEATURE_DEBUG_UTILS: fl_features = 8;
 /// shaderIntegerDotProduct is enabled, as fl_enable_extensions does.
 pub const FL_FEATURE_DOT_PRODUCT: fl_features = 16;
 /// 16x16x16 cooperative matrices are enabled: all that fl_enable_extensions adds for them, shaderFloat16,
-/// storageBuffer16BitAccess, vulkanMemoryModel and vulkanMemoryModelDeviceScope.
+/// vulkanMemoryModel and vulkanMemoryModelDeviceScope.
 pub const FL_FEATURE_MATRICES_16: fl_features = 32;
 /// The same for 8x8x8 matrices.
 pub const FL_FEATURE_MATRICES_8: fl_features = 64;

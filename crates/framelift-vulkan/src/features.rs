@@ -13,9 +13,8 @@ pub struct Features {
     pub subgroups: bool,
     /// `shaderIntegerDotProduct`, of Vulkan 1.3 or its extension: faster networks.
     pub integer_dot_product: bool,
-    /// `cooperativeMatrix`, `subgroupSizeControl`, `computeFullSubgroups`, `storageBuffer16BitAccess`, and
-    /// `vulkanMemoryModel` with its device scope, on a device that multiplies half floats in this shape: the fastest
-    /// networks. They need `shader_float16`.
+    /// `cooperativeMatrix`, `subgroupSizeControl`, `computeFullSubgroups`, and `vulkanMemoryModel` with its device
+    /// scope, on a device that multiplies half floats in this shape: the fastest networks. They need `shader_float16`.
     pub cooperative_matrix: Option<MatrixShape>,
     /// The instance has `VK_EXT_debug_utils`: passes get labels, and images and buffers get names.
     pub debug_utils: bool,
@@ -35,8 +34,6 @@ pub enum MatrixShape {
 pub struct FeatureChain {
     /// Of Vulkan 1.0.
     pub core: vk::PhysicalDeviceFeatures,
-    /// Of Vulkan 1.1.
-    pub vulkan11: vk::PhysicalDeviceVulkan11Features<'static>,
     /// Of Vulkan 1.2.
     pub vulkan12: vk::PhysicalDeviceVulkan12Features<'static>,
     extensions: ExtensionFeatures,
@@ -108,13 +105,12 @@ impl Features {
     /// Switches these on in `chain`, and adds it to `info`, which must also name the [`extensions`](Self::extensions).
     /// A host that chains `VkPhysicalDeviceVulkan13Features` sets the fields itself instead.
     pub fn enable<'a>(&self, info: vk::DeviceCreateInfo<'a>, chain: &'a mut FeatureChain) -> vk::DeviceCreateInfo<'a> {
-        let FeatureChain { core, vulkan11, vulkan12, extensions } = chain;
+        let FeatureChain { core, vulkan12, extensions } = chain;
         core.shader_storage_image_write_without_format |= u32::from(self.storage_write_without_format);
         vulkan12.shader_float16 |= u32::from(self.shader_float16);
-        vulkan11.storage_buffer16_bit_access |= u32::from(self.cooperative_matrix.is_some());
         vulkan12.vulkan_memory_model |= u32::from(self.cooperative_matrix.is_some());
         vulkan12.vulkan_memory_model_device_scope |= u32::from(self.cooperative_matrix.is_some());
-        self.enable_extensions(info.enabled_features(core).push_next(vulkan11).push_next(vulkan12), extensions)
+        self.enable_extensions(info.enabled_features(core).push_next(vulkan12), extensions)
     }
 
     /// The part of [`enable`](Self::enable) that is not in Vulkan 1.2 itself.
@@ -160,12 +156,12 @@ unsafe fn matrix_shape(
     let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
     let mut matrix = vk::PhysicalDeviceCooperativeMatrixPropertiesKHR::default();
     let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut sizes).push_next(&mut matrix);
-    let FeatureChain { mut vulkan11, mut vulkan12, .. } = FeatureChain::default();
+    let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default();
     // SAFETY: the caller's promise.
     let offered = unsafe {
         instance.get_physical_device_features2(
             physical_device,
-            &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan11).push_next(&mut vulkan12),
+            &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan12),
         );
         instance.get_physical_device_properties2(physical_device, &mut properties);
         khr::cooperative_matrix::Instance::new(entry, instance)
@@ -181,7 +177,7 @@ unsafe fn matrix_shape(
     };
     let stages = sizes.required_subgroup_size_stages & matrix.cooperative_matrix_supported_stages;
     let suits = |&(_, side, subgroup): &(_, u32, u32)| {
-        vulkan11.storage_buffer16_bit_access & vulkan12.vulkan_memory_model_device_scope == vk::TRUE
+        vulkan12.vulkan_memory_model_device_scope == vk::TRUE
             && stages.contains(vk::ShaderStageFlags::COMPUTE)
             && offered.contains(&[side; 3])
             && (sizes.min_subgroup_size..=sizes.max_subgroup_size).contains(&subgroup)

@@ -1,7 +1,7 @@
 //! Writes layers as calls into `src/neural/kernel.wgsl`, which are the same on every path.
 //!
-//! Layers are loops, since straight code outgrows a GPU's instruction cache and then runs at a third of the speed. An
-//! array that a loop walks is turned by one place each time round: indexing it would move it out of registers.
+//! Layers are loops, since straight code outgrows a GPU's instruction cache and then runs at a third of the speed; only
+//! with 16x16 matrices is it short enough. An array that a loop walks is turned by one place each time round: indexing it would move it out of registers.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -10,6 +10,9 @@ use itertools::Itertools;
 
 use super::declaration::{Kind, Layer, Network};
 use super::schedule::Schedule;
+
+/// A loop over no more blocks of weights than this is written out on every path.
+const FEW_BLOCKS: usize = 6;
 
 /// A network that needs no neighbours, as `fn network`. Its results are not rounded.
 pub fn function(network: &Network) -> String {
@@ -64,6 +67,17 @@ impl Writer<'_> {
         format!("load_slice({}, {plane}, {cell})", self.stored(value).expect("the schedule stores what passes share"))
     }
 
+    /// Repeats what `body` writes, with `counter` from 0 to `count`. Each time takes `blocks` of weights.
+    fn repeat(&mut self, counter: &str, count: usize, blocks: usize, body: impl FnOnce(&mut Self)) {
+        let start = self.text.len();
+        body(self);
+        let body = self.text.split_off(start);
+        let straight = (0..count).map(|time| format!("{{\nlet {counter} = {time}u;\n{body}}}")).join("\n");
+        let looped = format!("for (var {counter} = 0u; {counter} < {count}u; {counter}++) {{\n{body}}}");
+        let is_short = (1..=FEW_BLOCKS).contains(&(count * blocks));
+        self.line(if is_short { straight } else { format!("#if matrices_16\n{straight}\n#else\n{looped}\n#endif") });
+    }
+
     /// Drops the first of an array's slices, and adds `last`.
     fn turn(&mut self, array: &str, slices: usize, last: &str) {
         let rest = (1..slices).map(|slice| format!("{array}[{slice}], ")).join("");
@@ -72,39 +86,39 @@ impl Writer<'_> {
 
     fn layer(&mut self, index: usize, pass: &Range<usize>) {
         let (layer, value) = (&self.network.layers[index], index + 1);
-        let (slices, is_result) = (self.network.values[value].slices, self.schedule.is_none() && value == pass.end);
-        self.line(format!("var v{value}: array<{}, {slices}>;\n{{", if is_result { "Values" } else { "Slice" }));
+        let element = if self.is_result(value) { "Values" } else { "Slice" };
+        self.line(format!("var v{value}: array<{element}, {}>;\n{{", self.network.values[value].slices));
         let at_hand = layer.skip.filter(|&skip| skip > pass.start);
         at_hand.inspect(|skip| self.line(format!("var skips = v{skip};")));
         if layer.taps() > 1 {
-            self.convolve(index)
+            self.convolve(index);
+            self.repeat("row", layer.rows, 0, |writer| {
+                writer.line("let sums = sums0;");
+                (1..layer.rows).for_each(|row| writer.line(format!("sums{} = sums{row};", row - 1)));
+                writer.finish(index, at_hand.is_some());
+            });
         } else {
-            self.weigh(index)
+            self.ready_operands(index);
+            self.repeat("row", layer.rows, layer.columns, |writer| {
+                writer.line(format!(
+                    "let block = {}u + row * {}u;\nvar sums = begin(block);",
+                    layer.first_block,
+                    1 + layer.columns
+                ));
+                (0..layer.columns)
+                    .for_each(|at| writer.line(format!("sums = multiply(sums, x{at}, block + {}u);", 1 + at)));
+                writer.finish(index, at_hand.is_some());
+            });
         }
-
-        // The loop over rows is open, and `sums` holds this row's.
-        let (mut totals, shift) = (String::from("totals_of(sums)"), layer.shift());
-        let cell = if layer.kind == Kind::Up { &format!("2 * cell + corner_step(row / {slices}u)") } else { "cell" };
-        let plane = format!("i32(row % {slices}u)");
-        if let Some(skip) = layer.skip {
-            let loaded = || format!("unpack_slice({})", self.load(skip, &plane, cell));
-            totals = format!("add_slice({totals}, {}, {shift}u)", at_hand.map_or_else(loaded, |_| "skips[0]".into()));
-        }
-        let least = if layer.linear { "-MOST_STEPS" } else { "0" };
-        self.line(match is_result {
-            true => format!("let result = values_of({totals}, {shift}u);"),
-            false => format!("let result = activate({totals}, {shift}u, {least});"),
-        });
-        self.stored(value)
-            .inspect(|tensor| self.line(format!("store_slice({tensor}, {plane}, {cell}, pack_slice(result));")));
-        at_hand.inspect(|_| self.turn("skips", slices, "skips[0]"));
-        self.turn(&format!("v{value}"), slices, "result");
-        self.line("}\n}");
+        self.line("}");
     }
 
-    /// Readies all inputs, then sums one row at a time.
-    fn weigh(&mut self, index: usize) {
-        let &Layer { kind, columns, rows, first_block, .. } = &self.network.layers[index];
+    fn is_result(&self, value: usize) -> bool {
+        self.schedule.is_none() && value == self.network.layers.len()
+    }
+
+    fn ready_operands(&mut self, index: usize) {
+        let &Layer { kind, columns, .. } = &self.network.layers[index];
         for column in 0..columns {
             let mut input = format!("v{index}[{column}]");
             if kind == Kind::Attend {
@@ -113,10 +127,6 @@ impl Writer<'_> {
             }
             self.line(format!("let x{column} = operand({input});"));
         }
-        self.line(format!("for (var row = 0u; row < {rows}u; row++) {{"));
-        self.line(format!("let block = {first_block}u + row * {}u;\nvar sums = begin(block);", 1 + columns));
-        (0..columns)
-            .for_each(|column| self.line(format!("sums = multiply(sums, x{column}, block + {}u);", 1 + column)));
     }
 
     /// Sums all rows side by side, so that each input is loaded once.
@@ -130,11 +140,38 @@ impl Writer<'_> {
             "var stored = array({});",
             (0..slices).map(|slice| self.load(index, slice, "source")).join(", ")
         ));
-        self.line(format!("for (var slice = 0u; slice < {slices}u; slice++) {{"));
-        self.line(format!("let x = operand(unpack_slice(stored[0]));\nlet column = 1u + tap * {slices}u + slice;"));
-        (0..rows).for_each(|row| self.line(format!("sums{row} = multiply(sums{row}, x, {}u + column);", bias(row))));
-        self.turn("stored", slices, "stored[0]");
-        self.line(format!("}}\n}}\nfor (var row = 0u; row < {rows}u; row++) {{\nlet sums = sums0;"));
-        (1..rows).for_each(|row| self.line(format!("sums{} = sums{row};", row - 1)));
+        self.repeat("slice", slices, rows, |writer| {
+            writer
+                .line(format!("let x = operand(unpack_slice(stored[0]));\nlet column = 1u + tap * {slices}u + slice;"));
+            (0..rows)
+                .for_each(|row| writer.line(format!("sums{row} = multiply(sums{row}, x, {}u + column);", bias(row))));
+            writer.turn("stored", slices, "stored[0]");
+        });
+        self.line("}");
+    }
+
+    /// Turns one row's `sums` into a slice of the layer's value.
+    fn finish(&mut self, index: usize, skip_is_at_hand: bool) {
+        let (layer, value) = (&self.network.layers[index], index + 1);
+        let (slices, shift, mut totals) =
+            (self.network.values[value].slices, layer.shift(), "totals_of(sums)".to_owned());
+        let cell = if layer.kind == Kind::Up { &format!("2 * cell + corner_step(row / {slices}u)") } else { "cell" };
+        let plane = format!("i32(row % {slices}u)");
+        if let Some(skip) = layer.skip {
+            let added =
+                if skip_is_at_hand { "skips[0]" } else { &format!("unpack_slice({})", self.load(skip, &plane, cell)) };
+            totals = format!("add_slice({totals}, {added}, {shift}u)");
+        }
+        let least = if layer.linear { "-MOST_STEPS" } else { "0" };
+        self.line(match self.is_result(value) {
+            true => format!("let result = values_of({totals}, {shift}u);"),
+            false => format!("let result = activate({totals}, {shift}u, {least});"),
+        });
+        self.stored(value)
+            .inspect(|tensor| self.line(format!("store_slice({tensor}, {plane}, {cell}, pack_slice(result));")));
+        if skip_is_at_hand {
+            self.turn("skips", slices, "skips[0]");
+        }
+        self.turn(&format!("v{value}"), slices, "result");
     }
 }

@@ -4,39 +4,43 @@
 #include "neural/kernel.wgsl"
 #variants matrices_16+f16 matrices_8+f16
 
-#if matrices_16 matrices_8
-var<storage, read_write> arranged: array<vec4<f16>>;
+var<storage, read_write> arranged: array<u32>;
 
+#if matrices_16 matrices_8
+const ARRANGED_BLOCK_BYTES: u32 = 16u * BLOCK_VECTORS;
 // As `pack.rs` leaves it, a block is a row of 16 weights for each output.
-const PACKED_VECTORS = 64u;
+const PACKED_VECTORS = 32u;
 const PACKED_STRIDE = 4u;
-const ARRANGED_BLOCK_BYTES: u32 = 8u * BLOCK_VECTORS;
 const PARTS = select(4u, 1u, SUBGROUP == 32u);
 
-fn four_of(matrix: Factor, first: u32) -> vec4<f16> {
-    return vec4(matrix_element(matrix, first), matrix_element(matrix, first + 1u), matrix_element(matrix, first + 2u), matrix_element(matrix, first + 3u));
+// Where a lane's pair of elements goes, from a matrix's first vector.
+fn store_pair(at: u32, index: u32, pair: vec2<f16>) {
+    arranged[4u * (at + index / 8u * SUBGROUP + own_lane) + index % 8u / 2u] = bits_of_halves(pair);
 }
-#else
-var<storage, read_write> arranged: array<vec4u>;
 #endif
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, lane: Lane) {
     let thread = enter(lane);
 #if matrices_16 matrices_8
-    let packed = group.x * PACKED_VECTORS;
-    let block = group.x * BLOCK_VECTORS;
-    let part = lane.subgroup % PARTS;
-    // Each block is arranged both as a bias and as weights, which spares knowing which it is.
-    if thread < 4u {
-        arranged[block + BIAS_AT + thread] = weights[packed + thread];
+    if thread < PACKED_VECTORS {
+        let words = weights[group.x * PACKED_VECTORS + thread];
+        exchange[2u * thread] = four_halves(words.xy);
+        exchange[2u * thread + 1u] = four_halves(words.zw);
     }
-    let matrix = coopLoad<Factor>(&weights[packed + (part >> 1u) * 8u * PACKED_STRIDE + (part & 1u) * 2u], PACKED_STRIDE);
+    workgroupBarrier();
+
+    // Each block is arranged both as weights and as a bias, which spares knowing which it is.
+    let part = lane.subgroup % PARTS;
+    let as_factor = coopLoad<Factor>(&exchange[(part >> 1u) * 8u * PACKED_STRIDE + (part & 1u) * 2u], PACKED_STRIDE);
+    let as_bias = coopLoadT<Sum>(&exchange[(part & 1u) * 2u], 0u);
+    let at = group.x * BLOCK_VECTORS + part * MATRIX_VECTORS;
     if lane.subgroup < PARTS {
-        for (var chunk = 0u; 8u * chunk < matrix_length(matrix); chunk++) {
-            let at = block + (2u * part + chunk) * CHUNK_VECTORS + own_chunk;
-            arranged[at] = four_of(matrix, 8u * chunk);
-            arranged[at + 1u] = four_of(matrix, 8u * chunk + 4u);
+        for (var index = 0u; index < matrix_length_of_factor(as_factor); index += 2u) {
+            store_pair(at, index, vec2(matrix_element_of_factor(as_factor, index), matrix_element_of_factor(as_factor, index + 1u)));
+        }
+        for (var index = 0u; index < matrix_length_of_sum(as_bias); index += 2u) {
+            store_pair(at + BIAS_AT, index, vec2(matrix_element_of_sum(as_bias, index), matrix_element_of_sum(as_bias, index + 1u)));
         }
     }
 #endif

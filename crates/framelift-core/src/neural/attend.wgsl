@@ -8,20 +8,16 @@ const SCORE_LIMIT = 8.0;
 // Each cell's key, then its value, as half floats.
 var<workgroup> tokens: array<vec4u, THREADS * 4u>;
 
-fn bits_of_vectors(a: vec4<real>, b: vec4<real>) -> vec4u {
-    return vec4(bits_of_halves(a.xy), bits_of_halves(a.zw), bits_of_halves(b.xy), bits_of_halves(b.zw));
-}
-
 fn share(at: u32, words: vec4u) {
     let units = unpack_values(words) * (1.0 / real(VALUE_STEPS));
-    tokens[at] = bits_of_vectors(units[0], units[1]);
-    tokens[at + THREADS] = bits_of_vectors(units[2], units[3]);
+    tokens[at] = vec4(bits_of_four(units[0]), bits_of_four(units[1]));
+    tokens[at + THREADS] = vec4(bits_of_four(units[2]), bits_of_four(units[3]));
 }
 
 fn shared_values(at: u32) -> Values {
     let a = tokens[at];
     let b = tokens[at + THREADS];
-    return Values(vec4(halves(a.x), halves(a.y)), vec4(halves(a.z), halves(a.w)), vec4(halves(b.x), halves(b.y)), vec4(halves(b.z), halves(b.w)));
+    return Values(four_halves(a.xy), four_halves(a.zw), four_halves(b.xy), four_halves(b.zw));
 }
 
 fn attend(query_words: vec4u, key_words: vec4u, value_words: vec4u, thread: u32) -> Slice {

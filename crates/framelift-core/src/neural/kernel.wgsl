@@ -21,11 +21,7 @@ const VALUE_STEPS: u32 = 32;
 const MOST_STEPS = 127;
 
 // In the path's own form, which `pack.rs` makes.
-#if matrices_16 matrices_8
-var<storage> weights: array<vec4<f16>>;
-#else
 var<storage> weights: array<vec4u>;
-#endif
 
 alias Values = mat4x4<real>;
 

@@ -6,11 +6,11 @@ alias Slice = Values;
 
 // A cell's 16 channels, with room after them so that rows fall into different banks.
 const ROW_STRIDE = 6u;
-// A block is as `arrange.wgsl` leaves it. For each matrix of weights it has a chunk of eight elements for each lane, and
-// room for a second, since some GPUs hold every element twice. Then comes a bias.
-const BIAS_AT = 128u;
-const BLOCK_VECTORS = 144u;
-const CHUNK_VECTORS = 2u * SUBGROUP;
+// A block is as `arrange.wgsl` leaves it. For each matrix of weights it has eight elements for each lane, and room for
+// eight more, since some GPUs hold every element twice. Then the same follows for each matrix of a bias.
+const BIAS_AT = 64u;
+const BLOCK_VECTORS = 128u;
+const MATRIX_VECTORS = 2u * SUBGROUP;
 
 // A subgroup's slice is two matrices: of 16 cells each, or of 8 channels each.
 #if matrices_16
@@ -19,14 +19,12 @@ alias Factor = coop_mat16x16<f16, B>;
 alias Sum = coop_mat16x16<f16, C>;
 const SUBGROUP = 32u;
 const SECOND = 16u * ROW_STRIDE;
-const SECOND_BIAS = 0u;
 #else
 alias Input = coop_mat8x8<f16, A>;
 alias Factor = coop_mat8x8<f16, B>;
 alias Sum = coop_mat8x8<f16, C>;
 const SUBGROUP = 8u;
 const SECOND = 2u;
-const SECOND_BIAS = 2u;
 #endif
 
 alias Operand = array<Input, 2>;
@@ -37,15 +35,16 @@ struct Lane {
     @builtin(subgroup_invocation_id) within: u32,
 }
 
+// Until the first `operand`, and a barrier, the effect's shader may use this too.
 var<workgroup> exchange: array<vec4<f16>, THREADS * ROW_STRIDE>;
 var<private> first_row: u32;
 var<private> own_row: u32;
-var<private> own_chunk: u32;
+var<private> own_lane: u32;
 
 fn enter(lane: Lane) -> u32 {
     let thread = lane.subgroup * SUBGROUP + lane.within;
     first_row = lane.subgroup * (SUBGROUP * ROW_STRIDE);
-    own_chunk = 2u * lane.within;
+    own_lane = lane.within;
     own_row = thread * ROW_STRIDE;
     return thread;
 }
@@ -82,38 +81,53 @@ fn operand(slice: Slice) -> Operand {
     return Operand(coopLoadT<Input>(&exchange[first_row], ROW_STRIDE), coopLoadT<Input>(&exchange[first_row + SECOND], ROW_STRIDE));
 }
 
-fn begin(block: u32) -> Sums {
-    let at = block * BLOCK_VECTORS + BIAS_AT;
-    return Sums(coopLoadT<Sum>(&weights[at], 0u), coopLoadT<Sum>(&weights[at + SECOND_BIAS], 0u));
-}
-
-// WGSL cannot reach a matrix's elements yet. The shader compiler replaces the bodies of these three.
-fn matrix_length(matrix: Factor) -> u32 {
-    return 0u;
-}
-
-fn matrix_element(matrix: Factor, index: u32) -> f16 {
-    return 0.0;
-}
-
-fn matrix_with_element(matrix: Factor, index: u32, element: f16) -> Factor {
-    return matrix;
-}
-
-fn with_four(matrix: Factor, first: u32, four: vec4<f16>) -> Factor {
-    let pair = matrix_with_element(matrix_with_element(matrix, first, four.x), first + 1u, four.y);
-    return matrix_with_element(matrix_with_element(pair, first + 2u, four.z), first + 3u, four.w);
-}
+// WGSL cannot reach a matrix's elements yet. The shader compiler replaces the bodies of the functions named so.
+fn matrix_length_of_factor(matrix: Factor) -> u32 { return 0u; }
+fn matrix_length_of_sum(matrix: Sum) -> u32 { return 0u; }
+fn matrix_element_of_factor(matrix: Factor, index: u32) -> f16 { return 0.0; }
+fn matrix_element_of_sum(matrix: Sum, index: u32) -> f16 { return 0.0; }
+fn matrix_with_element_of_factor(matrix: Factor, index: u32, element: f16) -> Factor { return matrix; }
+fn matrix_with_element_of_sum(matrix: Sum, index: u32, element: f16) -> Sum { return matrix; }
 
 // One wide load for each lane. NVIDIA's `coopLoad` takes eight narrow ones, and doubles the time of a convolution.
+fn load_eight(at: u32) -> mat2x4<f16> {
+    let words = weights[at + own_lane];
+    return mat2x4(four_halves(words.xy), four_halves(words.zw));
+}
+
 fn factor(block: u32, part: u32) -> Factor {
-    let at = block * BLOCK_VECTORS + part * 2u * CHUNK_VECTORS + own_chunk;
+    let at = block * BLOCK_VECTORS + part * MATRIX_VECTORS;
     var matrix: Factor;
-    matrix = with_four(with_four(matrix, 0u, weights[at]), 4u, weights[at + 1u]);
-    if matrix_length(matrix) > 8u {
-        matrix = with_four(with_four(matrix, 8u, weights[at + CHUNK_VECTORS]), 12u, weights[at + CHUNK_VECTORS + 1u]);
+    for (var chunk = 0u; 8u * chunk < matrix_length_of_factor(matrix); chunk++) {
+        let eight = load_eight(at + chunk * SUBGROUP);
+        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 0u, eight[0].x), 8u * chunk + 1u, eight[0].y);
+        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 2u, eight[0].z), 8u * chunk + 3u, eight[0].w);
+        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 4u, eight[1].x), 8u * chunk + 5u, eight[1].y);
+        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 6u, eight[1].z), 8u * chunk + 7u, eight[1].w);
     }
     return matrix;
+}
+
+fn bias(block: u32, part: u32) -> Sum {
+    let at = block * BLOCK_VECTORS + BIAS_AT + part * MATRIX_VECTORS;
+    var matrix: Sum;
+    for (var chunk = 0u; 8u * chunk < matrix_length_of_sum(matrix); chunk++) {
+        let eight = load_eight(at + chunk * SUBGROUP);
+        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 0u, eight[0].x), 8u * chunk + 1u, eight[0].y);
+        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 2u, eight[0].z), 8u * chunk + 3u, eight[0].w);
+        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 4u, eight[1].x), 8u * chunk + 5u, eight[1].y);
+        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 6u, eight[1].z), 8u * chunk + 7u, eight[1].w);
+    }
+    return matrix;
+}
+
+fn begin(block: u32) -> Sums {
+#if matrices_16
+    let whole = bias(block, 0u);
+    return Sums(whole, whole);
+#else
+    return Sums(bias(block, 0u), bias(block, 1u));
+#endif
 }
 
 fn multiply(sums: Sums, x: Operand, block: u32) -> Sums {

@@ -38,12 +38,11 @@ impl Instructions {
         self.header[ID_BOUND] - 1
     }
 
-    /// The id that has this debug name.
-    pub fn named(&self, name: &str) -> Option<u32> {
-        let spells = |words: &[u32]| {
-            words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).eq(name.bytes())
-        };
-        self.list.iter().find(|it| it.op == Op::Name && spells(&it.operands[1..])).map(|it| it.operands[0])
+    /// The ids whose debug names have this start.
+    pub fn named(&self, start: &str) -> Vec<u32> {
+        let spells =
+            |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).take(start.len()).eq(start.bytes());
+        self.list.iter().filter(|it| it.op == Op::Name && spells(&it.operands[1..])).map(|it| it.operands[0]).collect()
     }
 
     pub fn insert_before_first(&mut self, op: Op, instruction: Instruction) {

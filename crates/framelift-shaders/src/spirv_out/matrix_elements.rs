@@ -1,6 +1,6 @@
 //! Gives shaders the elements of a cooperative matrix, which SPIR-V can reach and naga cannot.
 //!
-//! A shader declares these with any body:
+//! A shader declares functions whose names start as these do, with any body:
 //! `matrix_length(matrix) -> u32`, `matrix_element(matrix, index)` and `matrix_with_element(matrix, index, element)`.
 
 use spirv::{Op, StorageClass};
@@ -8,8 +8,8 @@ use spirv::{Op, StorageClass};
 use super::instructions::{Instruction, Instructions};
 
 pub fn fill_in(module: &mut Instructions) {
-    for name in ["matrix_length", "matrix_element", "matrix_with_element"] {
-        let Some(function) = module.named(name) else { continue };
+    for function in ["matrix_length", "matrix_element", "matrix_with_element"].map(|start| module.named(start)).concat()
+    {
         let opens = |it: &Instruction| it.op == Op::Function && it.operands[1] == function;
         let start = module.list.iter().position(opens).expect("it has a name");
         let result_type = module.list[start].operands[0];

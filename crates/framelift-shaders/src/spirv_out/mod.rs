@@ -56,7 +56,6 @@ fn tidy(instructions: &mut Vec<Instruction>) -> Result<()> {
         in_buffers.is_disjoint(&aggregates_in(instructions, &[StorageClass::Workgroup])),
         "an array or struct type is used both in a buffer and in workgroup memory; give one of them another type"
     );
-    let loads_matrices = instructions.iter().any(|instruction| instruction.op == Op::TypeCooperativeMatrixKHR);
     instructions.retain(|Instruction { op, operands }| match (op, &operands[..]) {
         (Op::Decorate, &[id, decoration, ..]) | (Op::MemberDecorate, &[id, _, decoration, ..]) => {
             use Decoration::{ArrayStride, ColMajor, MatrixStride, Offset};
@@ -64,10 +63,10 @@ fn tidy(instructions: &mut Vec<Instruction>) -> Result<()> {
                 matches!(Decoration::from_u32(decoration), Some(ArrayStride | Offset | MatrixStride | ColMajor));
             !layout || in_buffers.contains(&id)
         }
-        (Op::Capability, &[capability]) => match Capability::from_u32(capability) {
-            Some(Capability::StorageBuffer16BitAccess) => loads_matrices,
-            other => other != Some(Capability::UniformAndStorageBuffer16BitAccess),
-        },
+        (Op::Capability, &[capability]) => !matches!(
+            Capability::from_u32(capability),
+            Some(Capability::StorageBuffer16BitAccess | Capability::UniformAndStorageBuffer16BitAccess)
+        ),
         (Op::Name | Op::MemberName, _) => false,
         _ => true,
     });

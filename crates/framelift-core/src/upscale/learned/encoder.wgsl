@@ -14,12 +14,15 @@ fn run(group: vec2u, thread: u32) {
     let local = vec2(thread % GROUP.x, thread / GROUP.x);
     let quad = load_tile(group, local, thread);
     let idle = (local.y >= constants.group_rows) | !holds(GRID_INPUT, quad.place >> vec2(1u));
-    if may_leave(idle) {
+    if may_leave_early(idle) {
         return;
     }
 
     let masks = load_masks(quad);
     let seen = gather(quad, reproject(quad), load_tones(quad), masks);
+    if hand_over(idle) {
+        return;
+    }
     let features = clamp_values(network(cue_inputs(seen))[0], -MOST_STEPS);
     if !idle {
         let shown = is_shown(quad);

@@ -36,7 +36,7 @@ fn run(group: vec2u, thread: u32) {
     let local = vec2(thread % GROUP.x, thread / GROUP.x);
     let quad = load_tile(group, local, thread);
     let idle = (local.y >= constants.group_rows) | !is_shown(quad);
-    if may_leave(idle) {
+    if may_leave_early(idle) {
         return;
     }
 
@@ -61,6 +61,9 @@ fn run(group: vec2u, thread: u32) {
 #endif
     if !idle {
         store_guide(quad, seen);
+    }
+    if hand_over(idle) {
+        return;
     }
     let outputs = network(inputs);
     if idle {

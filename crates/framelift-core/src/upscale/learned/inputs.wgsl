@@ -29,3 +29,22 @@ fn cue_inputs(seen: Seen) -> Inputs {
 fn feature_index(tensor: Tensor, feature: i32, quad: Quad) -> i32 {
     return 4 * slice_index(tensor, feature, quad.place >> vec2(1u)) + 2 * (quad.place.y & 1) + (quad.place.x & 1);
 }
+
+// Whether an idle thread may go before the cues. With matrices it may not: it must be at `hand_over`'s barrier.
+fn may_leave_early(idle: bool) -> bool {
+#if matrices_16 matrices_8
+    return false;
+#else
+    return may_leave(idle);
+#endif
+}
+
+// Ends all reading of the tile's surfaces and residuals. Returns whether an idle thread may now go.
+fn hand_over(idle: bool) -> bool {
+#if matrices_16 matrices_8
+    workgroupBarrier();
+    return may_leave(idle);
+#else
+    return false;
+#endif
+}

@@ -8,14 +8,14 @@ struct OtherLayer {
 }
 
 fn vector_at(index: i32) -> vec2<real> {
-    return halves(tile_surfaces[index].y);
+    return halves(tile_surface(index).y);
 }
 
 // The nearest and the farthest of three samples in a row.
 fn row_extremes(quad: Quad, index: i32) -> vec4u {
-    let a = tile_surfaces[index - quad.steps.x];
-    let b = tile_surfaces[index];
-    let c = tile_surfaces[index + quad.steps.x];
+    let a = tile_surface(index - quad.steps.x);
+    let b = tile_surface(index);
+    let c = tile_surface(index + quad.steps.x);
     return vec4(nearer(nearer(a, b), c), farther(farther(a, b), c));
 }
 

@@ -153,7 +153,7 @@ fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> S
             depth_change,
             3.0 * softsign(0.7 * abs(moved.y)) * f32(valid),
             0.35 * log2(1.0 + 4.0 * (abs(motion_px.x) + abs(motion_px.y))) - 1.0,
-            softsign(3.0 * (log_nearness(front.x) - log_nearness(tile_surfaces[quad.index].x))),
+            softsign(3.0 * (log_nearness(front.x) - log_nearness(tile_surface(quad.index).x))),
         )),
         vec4<real>(vec4(
             2.0 * max(masks.x, masks.y),

@@ -72,10 +72,10 @@ fn reproject_pixel(quad: Quad, pixel: i32) -> PixelPast {
     let far = abs(offset);
     let both = far.x * far.y;
     let weights = vec4<real>(vec4(1.0 - far.x - (far.y - both), far.x - both, far.y - both, both));
-    let a = tile_surfaces[cell.x];
-    let b = tile_surfaces[cell.y];
-    let c = tile_surfaces[cell.z];
-    let d = tile_surfaces[cell.w];
+    let a = tile_surface(cell.x);
+    let b = tile_surface(cell.y);
+    let c = tile_surface(cell.z);
+    let d = tile_surface(cell.w);
 
     var past: PixelPast;
     past.front = nearer(nearer(a, b), nearer(c, d));

@@ -17,10 +17,31 @@ const TILE_CAPACITY: u32 = 300;
 
 var<workgroup> tile_red_green: array<vec2f, TILE_CAPACITY>;
 var<workgroup> tile_blue: array<f32, TILE_CAPACITY>;
-// The bits of nearness, which sort as it does, and motion as two half floats.
-var<workgroup> tile_surfaces: array<vec2u, TILE_CAPACITY>;
-// The sample's code minus that of history at its position, and its luma, as four half floats.
-var<workgroup> tile_residuals: array<vec2u, TILE_CAPACITY>;
+
+// For each sample, its surface: the bits of nearness, which sort as it does, and motion as two half floats. After all of
+// those, for each its residual: its code minus that of history at its position, and its luma, as four half floats.
+#if matrices_16 matrices_8
+// Both are spent before the network starts, so they borrow its memory, and a further workgroup fits beside this one.
+const_assert 2u * TILE_CAPACITY <= THREADS * ROW_STRIDE;
+
+fn keep(at: i32, words: vec2u) {
+    exchange[at] = four_halves(words);
+}
+
+fn kept(at: i32) -> vec2u {
+    return bits_of_four(exchange[at]);
+}
+#else
+var<workgroup> tile_guides: array<vec2u, 2u * TILE_CAPACITY>;
+
+fn keep(at: i32, words: vec2u) {
+    tile_guides[at] = words;
+}
+
+fn kept(at: i32) -> vec2u {
+    return tile_guides[at];
+}
+#endif
 
 // Alpha, and its residual, as two half floats. Alpha's code is that of light of the same value.
 var<workgroup> tile_alphas: array<u32, TILE_CAPACITY>;
@@ -125,8 +146,8 @@ fn fill_tile(tile: Tile, thread: u32) {
         }
         tile_red_green[index] = tone.rg;
         tile_blue[index] = tone.b;
-        tile_surfaces[index] = vec2(bitcast<u32>(surface.nearness), pack2x16float(surface.motion_render_px));
-        tile_residuals[index] = vec2(pack2x16float(residual.rg), pack2x16float(vec2(residual.b, dot(code, vec3(0.25, 0.5, 0.25)))));
+        keep(index, vec2(bitcast<u32>(surface.nearness), pack2x16float(surface.motion_render_px)));
+        keep(i32(TILE_CAPACITY) + index, vec2(pack2x16float(residual.rg), pack2x16float(vec2(residual.b, dot(code, vec3(0.25, 0.5, 0.25))))));
         continuing {
             index += STRIDE;
             break if index >= count;
@@ -167,8 +188,11 @@ fn plane_tone(plane: Plane, index: i32) -> f32 {
 }
 
 fn tile_residual(index: i32) -> vec4<real> {
-    let stored = tile_residuals[index];
-    return vec4(halves(stored.x), halves(stored.y));
+    return four_halves(kept(i32(TILE_CAPACITY) + index));
+}
+
+fn tile_surface(index: i32) -> vec2u {
+    return kept(index);
 }
 
 // -0.5 or 0.5 on each axis.
