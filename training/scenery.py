@@ -69,7 +69,7 @@ class Inventor:
 
         self.colors, self.cut_outs = bank(textures.COLORS, pictures), bank(textures.CUT_OUTS, pictures // 2)
         self.shadows, self.particles = bank(textures.SHADOWS, pictures // 8), bank(textures.PARTICLES, pictures // 4)
-        self.decals, self.signs = bank(textures.DECALS, pictures // 3), bank((textures.sign,), pictures // 8)
+        self.decals, self.signs = bank(textures.DECALS, pictures // 3), bank(textures.SIGNS, pictures // 8)
         self.sparkles, self.facets = bank((textures.sparkles,), pictures // 8), bank(textures.FACETS, pictures // 3)
         self.time = torch.arange(-1, FRAMES, device=device) - FRAMES / 2
 
@@ -175,7 +175,7 @@ class Inventor:
                 scrolls * masks * self.chance(0.4 - 0.3 * ticker) * self.uniform(0.2, 0.9),
             )
             outline = self.uniform(-1.2, 1) + crowd + 9 * self.chance(0.25)
-            scroll = scrolls * self.log_uniform(1, 7) * self.uniform(-1, 1, 2) * TEXEL
+            scroll = scrolls * self.log_uniform(1 + is_ticker, 7 + 3 * is_ticker) * self.uniform(-1, 1, 2) * TEXEL
             facets = self.chance(0.5 * (1 - is_ticker), 1, 1) * self.chance(0.7, 2, 1)
             shades = (
                 self.log_uniform(0.1, 4, 2, 1) * self.log_uniform(0.4, 2.5, 2, 3) ** self.chance(0.3, 2, 1)

@@ -92,6 +92,14 @@ def sign(rng: Generator) -> np.ndarray:
     return two_tone(rng, lettering(rng))
 
 
+def pixel_sign(rng: Generator) -> np.ndarray:
+    """Coarse square cells, as on a dot-matrix display."""
+    cell, (width, height) = int(rng.integers(2, 6)), rng.integers((4, 6), (8, 11))
+    y, x = np.mgrid[:SIZE, :SIZE] // cell
+    lit = (rng.random((SIZE, SIZE)) < rng.uniform(0.4, 0.7))[y, x] & (x % width > 0) & (y % height > 1)
+    return two_tone(rng, lit.astype(np.uint8) * 255)
+
+
 def solid(_: Generator) -> np.ndarray:
     """A mask without holes."""
     return blank() + 255
@@ -186,6 +194,7 @@ def sparkles(rng: Generator) -> np.ndarray:
 
 
 COLORS = (rock, rock, grass, clouds, clouds, dead_leaves, tiles, tiles, sign)
+SIGNS = (sign, sign, pixel_sign)
 DECALS = (lettering, lettering, wires, wires, fence, bulbs, bulbs, ragged)
 CUT_OUTS = (solid, polygons, polygons, foliage, foliage, foliage, ragged, fence, fence, wires, rails, rails)
 FACETS = (polygons, polygons, polygons, rails, fence, lettering)

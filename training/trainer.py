@@ -37,7 +37,7 @@ class Recipe:
 # Smaller networks need firmer orders about what a mean hardly shows.
 RECIPES = {
     "temporal": Recipe(batch=32, rate=0.02, flicker_weight=0.5, ghost_weight=3),
-    "lite": Recipe(ghost_weight=3, smear_weight=0.2),
+    "lite": Recipe(ghost_weight=4, smear_weight=0.2),
 }
 
 

@@ -114,6 +114,8 @@ def gather(
         scale, rival = where.other.present[:, 0] / contrast, other.detach()
         cues += [(luma(rival) - bilinear)[:, 0] * scale, (rival - seen).abs().mean(1) * scale, where.other.cues]
     disagreement = error_size.mean(2) + change.abs().amax(1, keepdim=True) + (1 - valid) * variance.sqrt()
+    if learned:
+        disagreement = torch.minimum(disagreement, (high - low).sum(1) + 3 * outside.amax(1, keepdim=True))
     calm = (2 - disagreement * (CODE_STEPS / 2.5)).clamp(0, 1)
     drift = torch.lerp(drift, drifting, DRIFT_RATE)
     return torch.cat(cues, 1), Candidates(center, lobes, residual, structure(y), calm, drift, contrast, other)

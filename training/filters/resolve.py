@@ -21,7 +21,7 @@ from filters.quads import (
 )
 
 NARROWEST = 1.6  # such a bell still reaches the nearest sample
-OVERSHOOT, LEAST_SHARE = 0.25, 0.25
+OVERSHOOT, LEAST_SHARE, DARK_TONE = 0.25, 0.25, 0.0625
 UNSEEN_TONE = 0.9  # history may be no brighter than this, or than the samples around it
 
 
@@ -42,7 +42,8 @@ def refine(tone: Tensor, where: Footprint, found: Candidates, controls: Tensor, 
     if taps.shape[2]:
         others = [where.tones[:, :, :4], where.tones[:, :, 5:], *([] if ring is None else [ring / (1 + ring)])]
         differences = (torch.cat(others, 2) - where.tones[:, :, 4:5]).unsqueeze(3)
-        change = change + 0.125 * (taps.unflatten(2, (-1, 4)) * differences).sum(2)
+        gain = 0.125 * (tone.detach() / DARK_TONE).clamp(max=1).sqrt()
+        change = change + gain * (taps.unflatten(2, (-1, 4)) * differences).sum(2)
     darkest, brightest = where.tones.amin(2, True), where.tones.amax(2, True)
     low, high = torch.minimum(tone, darkest), torch.maximum(tone, brightest)
     room = OVERSHOOT * (high - low)

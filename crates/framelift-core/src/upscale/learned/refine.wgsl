@@ -1,6 +1,7 @@
 // Brightens or darkens each pixel, and adds a free filter over the samples around the centre one.
 
 const TAP_GAIN = 0.125;
+const DARK_TONE = 0.0625;
 // The tone of `UNSEEN_CODE`.
 const UNSEEN_TONE = 0.9;
 // A pixel may pass the range of history and samples by this share of it, and never falls below this share of its darkest.
@@ -45,7 +46,8 @@ fn refine(tone: vec4f, quad: Quad, plane: Plane, samples: Channel, asked: Refine
     filtered += mat4x4f(asked.outputs[4]) * (ring_tones(quad, 0, plane) - own) + mat4x4f(asked.outputs[5]) * (ring_tones(quad, 4, plane) - own)
         + mat4x4f(asked.outputs[6]) * (ring_tones(quad, 8, plane) - own) + mat4x4f(asked.outputs[7]) * (ring_tones(quad, 12, plane) - own);
 #endif
-    change += TAP_GAIN * filtered;
+    // Beside a glare, the least error in a weight would light up a dark pixel.
+    change += TAP_GAIN * filtered * sqrt(min(tone * (1.0 / DARK_TONE), vec4(1.0)));
 #endif
     let refined = fma(change, vec4(asked.share / f32(VALUE_STEPS)), tone);
     let low = min(tone, vec4(samples.low));

@@ -127,7 +127,11 @@ fn gather(quad: Quad, past: Past, samples: array<Channel, 3>, masks: vec2f) -> S
     let deviation = sqrt(variance);
     let sizes = abs(change);
     let largest_change = max(max(sizes.x, sizes.z), max(sizes.y, sizes.w));
-    let disagreement = error_size + (largest_change + (1.0 - valid) * deviation) * (1.0 / ZOOM);
+    var disagreement = error_size + (largest_change + (1.0 - valid) * deviation) * (1.0 / ZOOM);
+#if learned
+    // What history holds beside a flat quad must not keep the quad from its samples' full precision.
+    disagreement = min(disagreement, range + max(max(outside.x, outside.z), max(outside.y, outside.w)));
+#endif
     seen.calm = saturate(2.0 - disagreement * (CODE_STEPS / CALM_STEPS));
 
     let error_sizes = vec4(sum3(abs(own.rgb)) * (1.0 / 3.0), error_size, sum3(abs(mean.rgb)) * (2.0 / 3.0), range * (1.0 / 9.0));
