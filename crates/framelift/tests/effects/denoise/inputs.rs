@@ -100,7 +100,7 @@ fn rectangles_at_odd_offsets_give_the_same_result_and_nothing_else_is_written() 
 fn a_checkerboard_puts_each_sample_at_its_own_pixel() {
     let (gpu, size) = (Gpu::for_tests(FeatureLevel::Fastest), Size::new(63, 48));
     let signal = Signal::DirectDiffuse;
-    let stripes = |x: u32| if x / 5 % 2 == 0 { 0.25 } else { 1.0 };
+    let stripes = |x: u32| if (x / 5).is_multiple_of(2) { 0.25 } else { 1.0 };
     for is_in_place in [false, true] {
         let mut wall =
             Wall::with(&gpu, signal, |options| (options.max_size, options.checkerboard) = (size, signal.into()));
@@ -163,7 +163,7 @@ fn scaled_motion_and_an_orthographic_camera_keep_history() {
     (wall.frame.camera.projection, wall.frame.motion_scale) = (scales.to_cols_array(), [-64.0, 48.0, -2.0]);
     // The camera moves two pixels right and a unit back in each frame.
     wall.frame.motion = wall.texture(Format::Rgba16Float, SIZE, |_, _| [-2.0 / 64.0, 0.0, 0.5, 0.0]);
-    let level = |x: u32, frame: u32| if (x + 2 * frame) / 12 % 2 == 0 { 0.5 } else { 1.0 };
+    let level = |x: u32, frame: u32| if ((x + 2 * frame) / 12).is_multiple_of(2) { 0.5 } else { 1.0 };
     let mut picture = Picture::new();
     let errors = [true, false].map(|reset| {
         for frame in 0..16 {
@@ -180,7 +180,7 @@ fn scaled_motion_and_an_orthographic_camera_keep_history() {
 fn albedo_in_a_signal_stays_sharp() {
     let gpu = Gpu::for_tests(FeatureLevel::Fastest);
     let mut wall = Wall::with(&gpu, Signal::IndirectDiffuse, |options| options.albedo_in_signals = true);
-    let albedo = |x: u32, y: u32| if (x + y) % 2 == 0 { 0.25 } else { 1.0 };
+    let albedo = |x: u32, y: u32| if (x + y).is_multiple_of(2) { 0.25 } else { 1.0 };
     wall.frame.diffuse_albedo = Some(wall.texture(Format::Rgba16Float, SIZE, |x, y| [albedo(x, y); 4]));
     let picture = wall.play(0..16, |x, y, frame| noisy(albedo(x, y), x, y, frame));
     assert!(worst(&picture, |index| albedo((index % WIDTH) as u32, (index / WIDTH) as u32)) < 0.15);

@@ -156,7 +156,7 @@ fn a_reflection_follows_its_own_motion() {
     let mut wall = Wall::new(Signal::IndirectSpecular);
     wall.frame.normal_roughness = wall.texture(Format::Rgba16Float, SIZE, |_, _| [0.0, 0.0, 1.0, 0.0]);
     wall.frame.motion = wall.texture(Format::Rgba16Float, SIZE, |_, _| [3.0, 0.0, 0.0, 0.0]);
-    let stripe = |x: u32, frame: u32| if (x + frame) / 4 % 2 == 0 { 0.5 } else { 1.5 };
+    let stripe = |x: u32, frame: u32| if ((x + frame) / 4).is_multiple_of(2) { 0.5 } else { 1.5 };
     let sample = |x: u32, y: u32, frame| {
         let slant = glam::vec3((x as f32 - 31.5) / 48.0, (y as f32 - 23.5) / 48.0, 1.0).length();
         let light = stripe(x, frame) * (0.5 + random(x, y, frame));
