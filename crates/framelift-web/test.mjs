@@ -40,6 +40,7 @@ console.log(found);
 assert(!found.error, log.split("\n").filter((line) => !line.includes("dbus/")).join("\n"));
 assert.deepEqual(found.shader_errors, []);
 assert(found.temporal_db > found.spatial_db + 1, "history makes the upscaled picture better");
+assert(found.lite_db > found.spatial_db + 1, "so does a network");
 assert(found.generated_db > found.repeated_db + 1, "a generated frame is nearer the truth than a repeated one");
 assert(found.canvas_colors > 1000, "the canvas shows the scene");
 assert.match(found.status, /^\d+ frames rendered, \d+ shown/);

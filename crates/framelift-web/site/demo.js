@@ -12,7 +12,7 @@ async function play() {
     let changed = true;
     form.onchange = () => (changed = true);
     for (let rendered = 1, shown = 0; ; rendered++) {
-        if (changed) demo.configure(Number(form.ratio.value), form.model.value === "temporal");
+        if (changed) demo.configure(Number(form.ratio.value), form.model.value);
         changed = false;
         const factor = Number(form.factor.value);
         for (let step = 1; step <= factor; step++, shown++) {

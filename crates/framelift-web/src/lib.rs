@@ -52,12 +52,13 @@ impl Demo {
         let format = to_wgpu_format(Finisher::FORMAT).expect("wgpu has RGBA8");
         surface.configure(&raw, &wgpu::SurfaceConfiguration { format, usage: wgpu::TextureUsages::COPY_DST, ..usual });
         let device = Device::new(&adapter, &raw, &queue);
-        Ok(Self { game: Game::new(&device, size, UpscaleModel::Auto, 2.0)?, device, queue, surface, size, error })
+        Ok(Self { game: Game::new(&device, size, UpscaleModel::Temporal, 2.0)?, device, queue, surface, size, error })
     }
 
-    /// Starts afresh at another ratio of display size to render size, with the temporal upscaler or the spatial one.
-    pub fn configure(&mut self, ratio: f32, temporal: bool) -> Result<()> {
-        let model = if temporal { UpscaleModel::Auto } else { UpscaleModel::Spatial };
+    /// Starts afresh at another ratio of display size to render size, with the upscaling model of that name.
+    pub fn configure(&mut self, ratio: f32, model: &str) -> Result<()> {
+        let unknown = |_| JsError::new(&format!("model is {model}; give one that the page lists"));
+        let model = model.parse().map_err(unknown)?;
         self.game = Game::new(&self.device, self.size, model, ratio)?;
         Ok(())
     }
