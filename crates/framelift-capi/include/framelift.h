@@ -678,9 +678,9 @@ typedef struct fl_governor_desc {
 typedef struct fl_metal_queue_desc {
     uint32_t struct_size;
     uint32_t version;
-    // An id<MTLDevice>.
+    // An `id<MTLDevice>`.
     void *device;
-    // An id<MTLCommandQueue> with a maxCommandBufferCount of 4096. By default framelift creates one.
+    // An `id<MTLCommandQueue>` with a maxCommandBufferCount of 4096. By default framelift creates one.
     void *queue;
 } fl_metal_queue_desc;
 
@@ -691,7 +691,7 @@ typedef uint32_t fl_alpha;
 typedef struct fl_metal_texture_desc {
     uint32_t struct_size;
     uint32_t version;
-    // An id<MTLTexture> of type 2D, which framelift retains.
+    // An `id<MTLTexture>` of type 2D, which framelift retains.
     void *texture;
     fl_transfer transfer;
     fl_alpha alpha;
@@ -828,7 +828,7 @@ typedef struct fl_presenter_desc {
 typedef struct fl_sync_point {
     VkSemaphore semaphore;
     uint64_t value;
-    // An id<MTLSharedEvent>.
+    // An `id<MTLSharedEvent>`.
     void *metal_event;
 } fl_sync_point;
 
@@ -1007,7 +1007,7 @@ typedef struct fl_stream_output {
     struct fl_ticket *ticket;
     // In the general layout. The host may sample it or copy from it, from `written` until it finishes the ticket.
     struct fl_image image;
-    // On Metal, the id<MTLTexture> in place of `image`. The ticket keeps it and the event of `written` alive.
+    // On Metal, the `id<MTLTexture>` in place of `image`. The ticket keeps it and the event of `written` alive.
     void *metal_texture;
     // From here on the pair's images are no longer read.
     struct fl_sync_point written;

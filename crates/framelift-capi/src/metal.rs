@@ -22,9 +22,9 @@ pub struct fl_metal_texture;
 pub struct fl_metal_queue_desc {
     pub struct_size: u32,
     pub version: u32,
-    /// An id<MTLDevice>.
+    /// An `id<MTLDevice>`.
     pub device: *mut c_void,
-    /// An id<MTLCommandQueue> with a maxCommandBufferCount of 4096. By default framelift creates one.
+    /// An `id<MTLCommandQueue>` with a maxCommandBufferCount of 4096. By default framelift creates one.
     pub queue: *mut c_void,
 }
 
@@ -56,7 +56,7 @@ pub const FL_ALPHA_PREMULTIPLIED: fl_alpha = 2;
 pub struct fl_metal_texture_desc {
     pub struct_size: u32,
     pub version: u32,
-    /// An id<MTLTexture> of type 2D, which framelift retains.
+    /// An `id<MTLTexture>` of type 2D, which framelift retains.
     pub texture: *mut c_void,
     pub transfer: fl_transfer,
     pub alpha: fl_alpha,

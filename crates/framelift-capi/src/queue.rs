@@ -33,7 +33,7 @@ pub(crate) static QUEUES: Handles<fl_queue, Lent> = Handles::new("queue");
 pub struct fl_sync_point {
     pub semaphore: VkSemaphore,
     pub value: u64,
-    /// An id<MTLSharedEvent>.
+    /// An `id<MTLSharedEvent>`.
     pub metal_event: *mut c_void,
 }
 

@@ -110,7 +110,7 @@ pub struct fl_stream_output {
     pub ticket: *mut fl_ticket,
     /// In the general layout. The host may sample it or copy from it, from `written` until it finishes the ticket.
     pub image: fl_image,
-    /// On Metal, the id<MTLTexture> in place of `image`. The ticket keeps it and the event of `written` alive.
+    /// On Metal, the `id<MTLTexture>` in place of `image`. The ticket keeps it and the event of `written` alive.
     pub metal_texture: *mut c_void,
     /// From here on the pair's images are no longer read.
     pub written: fl_sync_point,
