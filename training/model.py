@@ -54,7 +54,8 @@ class Upscaler(nn.Module, ABC):
     def forward(self, frame: Frame, state: State, weights: Any) -> tuple[Tensor, State]:
         """The picture as exposed light, and the next state."""
         locate, gather, steer, resolve = self.stages
-        where = locate(frame, *state.memory.shape[2:], self.layered)
+        height, width = state.memory.shape[2:]
+        where = locate(frame, height, width, self.layered)
         fetches = F.grid_sample(state.history, where.history_grid, "bilinear", "border", False)
         memory = F.grid_sample(state.memory, where.memory_grid, "bilinear", "border", False)
         guide = F.grid_sample(state.guide, where.memory_grid, "nearest", "border", False)

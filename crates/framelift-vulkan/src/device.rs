@@ -29,13 +29,13 @@ pub struct DeviceOptions {
 /// ```
 /// # mod framelift { pub use {framelift_core::*, framelift_vulkan as vulkan}; }
 /// use framelift::vulkan::ash::{self, vk};
-/// use framelift::vulkan::{Device, DeviceOptions, Features};
+/// use framelift::vulkan::{Device, DeviceOptions, FeatureChain, Features};
 ///
-/// # unsafe fn game(instance: &ash::Instance, gpu: vk::PhysicalDevice, info: vk::DeviceCreateInfo) -> Result<(), Box<dyn std::error::Error>> {
-/// let enabled = unsafe { Features::recommended(instance, gpu) };
-/// let (mut core, mut vulkan12) = Default::default();
-/// enabled.enable(&mut core, &mut vulkan12);
-/// let raw = unsafe { instance.create_device(gpu, &info.enabled_features(&core).push_next(&mut vulkan12), None) }?;
+/// # unsafe fn game(entry: &ash::Entry, instance: &ash::Instance, gpu: vk::PhysicalDevice, info: vk::DeviceCreateInfo) -> Result<(), Box<dyn std::error::Error>> {
+/// let enabled = unsafe { Features::recommended(entry, instance, gpu) };
+/// let (extensions, mut chain) = (Vec::from_iter(enabled.extensions().map(|name| name.as_ptr())), FeatureChain::default());
+/// let info = enabled.enable(info.enabled_extension_names(&extensions), &mut chain);
+/// let raw = unsafe { instance.create_device(gpu, &info, None) }?;
 /// let device = unsafe { Device::new(instance, gpu, &raw, DeviceOptions { enabled, ..Default::default() }) }?;
 /// # Ok(())
 /// # }
