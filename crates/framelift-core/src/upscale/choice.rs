@@ -70,14 +70,14 @@ impl fmt::Display for Choice {
 }
 
 impl UpscaleModel {
-    /// Its time over the temporal model's, as measured on an H100 at 4K.
+    /// Its time over the temporal model's, on an H100 at 4K. For floats, it is estimated from the multiply-adds.
     fn relative_time(self, path: Path) -> f32 {
         let [matrices, dot_products, floats] = match self {
             Self::Spatial => [0.5; 3],
             Self::Auto | Self::Temporal => [1.0; 3],
-            Self::Lite => [1.7, 2.0, 4.0],
-            Self::Neural => [3.0, 6.0, 20.0],
-            Self::Attention => [6.0, 14.0, 50.0],
+            Self::Lite => [1.3, 1.9, 4.0],
+            Self::Neural => [3.8, 6.1, 15.0],
+            Self::Attention => [7.4, 13.9, 40.0],
         };
         match path {
             Path::Matrices => matrices,
