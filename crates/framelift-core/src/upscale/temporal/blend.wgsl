@@ -28,6 +28,8 @@ struct Blended {
     alpha: vec4f,
     history_weight: vec4f,
     brightest_tone: f32,
+    // The darkest sample of each channel.
+    floor_tones: vec3f,
 }
 
 fn sigmoid(x: vec4<real>) -> vec4f {
@@ -109,5 +111,5 @@ fn blend(quad: Quad, past: Past, samples: array<Channel, 3>, asked: Mix) -> Blen
     let red = blend_channel(0, quad, past, samples[0], asked);
     let green = blend_channel(1, quad, past, samples[1], asked);
     let blue = blend_channel(2, quad, past, samples[2], asked);
-    return Blended(mat3x4(red, green, blue), alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone);
+    return Blended(mat3x4(red, green, blue), alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone, vec3(samples[0].low, samples[1].low, samples[2].low));
 }

@@ -2,6 +2,8 @@
 
 // Past this, at 20,000 times white, a float's steps show in a smooth area.
 const EXACT_TONE = 0.99995;
+// At 400 times white, nothing dark that history remembers can be in a pixel.
+const GLARING_ROOT = 20.0;
 
 const VIEW_MOTION = 1u;
 const VIEW_DISOCCLUSION = 2u;
@@ -42,7 +44,13 @@ fn store_pixel(quad: Quad, pixel: i32, seen: Seen, blended: Blended, root: vec3f
 
 fn store_quad(quad: Quad, seen: Seen, blended: Blended) {
     var roots = transpose(blended.roots);
-    if (blended.brightest_tone > EXACT_TONE) & (seen.calm > 0.5) {
+    var is_glare = (blended.brightest_tone > EXACT_TONE) & (seen.calm > 0.5);
+#if learned
+    // A network is free with what no tone curve shows, so the inside of a glare need not be calm.
+    let least_roots = min(min(roots[0], roots[1]), min(roots[2], roots[3]));
+    is_glare |= any((blended.floor_tones > vec3(EXACT_TONE)) & (least_roots > vec3(GLARING_ROOT)));
+#endif
+    if is_glare {
         let root = exact_root(quad);
         roots = mat4x3(root, root, root, root);
     }
