@@ -36,6 +36,8 @@ class Sequence:
 
     def __init__(self, folder: Path) -> None:
         description = json.loads((folder / "sequence.json").read_bytes())
+        if missing := {"frames", "display_size", "render_size", "depth"} - description.keys():
+            raise ValueError(f"{folder / 'sequence.json'} has no {', '.join(sorted(missing))}")
         self.folder, self.entries = folder, description["frames"]
         self.display_size: list[int] = description["display_size"]
         self.scale = torch.tensor([description["render_size"]]) / torch.tensor(self.display_size)

@@ -111,5 +111,10 @@ fn blend(quad: Quad, past: Past, samples: array<Channel, 3>, asked: Mix) -> Blen
     let red = blend_channel(0, quad, past, samples[0], asked);
     let green = blend_channel(1, quad, past, samples[1], asked);
     let blue = blend_channel(2, quad, past, samples[2], asked);
-    return Blended(mat3x4(red, green, blue), alpha, (1.0 - asked.renew) * (1.0 - asked.accept), brightest_tone, vec3(samples[0].low, samples[1].low, samples[2].low));
+    var history_weight = (1.0 - asked.renew) * (1.0 - asked.accept);
+#if learned
+    // These networks renew as much by adding the residual, which takes history away.
+    history_weight = saturate(history_weight * (1.0 - vec4f(asked.correct)));
+#endif
+    return Blended(mat3x4(red, green, blue), alpha, history_weight, brightest_tone, vec3(samples[0].low, samples[1].low, samples[2].low));
 }
