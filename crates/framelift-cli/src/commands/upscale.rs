@@ -133,7 +133,8 @@ pub(super) fn run(args: &Args) -> Result<()> {
     );
     let sequences = Sequence::find(&args.input, &args.out)?;
     let gpu = args.gpu.open()?;
-    sequences.iter().try_for_each(|(sequence, out)| upscale(&gpu, sequence, out, args))
+    let weights = args.weights.as_deref().map(read_weights).transpose()?;
+    sequences.iter().try_for_each(|(sequence, out)| upscale(&gpu, sequence, out, weights.as_ref(), args))
 }
 
 fn upscale_clip(args: &Args) -> Result<()> {
@@ -158,7 +159,7 @@ fn upscale_clip(args: &Args) -> Result<()> {
     say(format_args!("{}: {size}, model spatial; {tally}", args.out.display()))
 }
 
-fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()> {
+fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, weights: Option<&Weights>, args: &Args) -> Result<()> {
     let planes: &[_] = match args.model {
         Model::Spatial => &[],
         _ if args.no_reactive => &[Plane::Depth, Plane::Motion],
@@ -170,7 +171,7 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
         reader.require_guides().context("this model needs depth and motion, unlike `--model spatial`")?;
     }
     let options = UpscaleOptions {
-        weights: args.weights.as_deref().map(read_weights).transpose()?,
+        weights: weights.cloned(),
         sharpening: args.sharpness > 0.0,
         debug_views: args.debug_view.is_some(),
         ..model.options(&sequence.manifest)

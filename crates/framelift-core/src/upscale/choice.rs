@@ -128,9 +128,10 @@ impl Choice {
 }
 
 fn model_of(weights: &Weights, asked: UpscaleModel) -> Result<UpscaleModel> {
-    let named = UpscaleModel::ALL.iter().find(|&model| <&str>::from(model) == weights.architecture());
-    named
-        .copied()
+    weights
+        .architecture()
+        .parse()
+        .ok()
         .filter(|&model| weights.effect() == "upscale" && [model, UpscaleModel::Auto].contains(&asked))
         .ok_or_else(|| {
             let found = format!("for {} {}", weights.effect(), weights.architecture());
