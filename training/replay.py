@@ -2,7 +2,6 @@
 """Upscales a sequence in PyTorch, and checks that the shaders did the same: replay.py MODEL SEQUENCE RESULTS..."""
 
 import argparse
-import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,7 @@ from model import Upscaler
 from models import NAMES, create
 from sequence import Sequence, read_exr
 
-LEAST_LIKENESS_DB = 45  # the two round history and activations differently, by a step here and there
+LEAST_LIKENESS_DB = 50  # the two round history and activations differently, by a step here and there
 MOST_PSNR_GAP_DB = 0.075  # so that any two paths agree within twice this
 
 
@@ -53,7 +52,7 @@ def main() -> None:
         theirs = to_srgb(light / (1 + light))
         likeness_db, gap_db = float(psnr(ours, theirs).min()), float((psnr(theirs, truth) - psnr(ours, truth)).mean())
         print(f"{folder}: the least alike of {len(ours)} frames is {likeness_db:.1f} dB; PSNR {gap_db:+.3f} dB")
-        failed |= likeness_db < LEAST_LIKENESS_DB or not math.fabs(gap_db) < MOST_PSNR_GAP_DB
+        failed |= likeness_db < LEAST_LIKENESS_DB or not abs(gap_db) < MOST_PSNR_GAP_DB
     sys.exit(failed)
 
 

@@ -21,7 +21,7 @@ fn lite_beats_the_temporal_model_and_other_weights_give_another_picture() {
     let blind = UpscaleOptions { weights: Some(file.load().unwrap()), ..options(UpscaleModel::Auto) };
     let mut rigs = [options(UpscaleModel::Temporal), options(UpscaleModel::Lite), blind].map(|it| Rig::new(&gpu, it));
     let [temporal, lite, blind] = rigs.each_mut().map(crossing_score);
-    assert!(lite > temporal - 0.05 && lite > blind + 0.5, "{lite} against {temporal}, and {blind} with no last layer");
+    assert!(lite > temporal && lite > blind + 1.0, "{lite} against {temporal}, and {blind} with no last layer");
 }
 
 #[test]
