@@ -1,22 +1,19 @@
 """The upscalers with 8-bit networks: the twin of `crates/framelift-core/src/upscale/learned/`."""
 
-import tomllib
-import zlib
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from safetensors.torch import load_file, save
 from torch import Tensor
 
+from architecture import Architecture
 from filters.gather import ring_cues
 from filters.locate import Footprint, ring_light
 from filters.quads import Frame, mirror
 from model import CORE, FIRST_CONTROLS, Upscaler
-from network import Network, Weights, quantize
+from network import Weights
 
 FOLDER = CORE / "upscale/learned"
-FORMAT_VERSION = "1"
 
 
 def mirror_pixels(features: Tensor, mirrored: Tensor) -> Tensor:
@@ -44,18 +41,15 @@ class Learned(Upscaler):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        declaration = tomllib.loads((FOLDER / f"{name}.toml").read_text())
-        self.effect: str = declaration.pop("effect")
-        self.sees_ring, self.layered = "ring" in declaration.pop("defines", []), "context" in declaration
-        self.networks = torch.nn.ModuleDict({part: Network(declaration[part]) for part in declaration})
+        self.networks = Architecture(FOLDER / f"{name}.toml")
+        self.sees_ring, self.layered = "ring" in self.networks.defines, "context" in self.networks
         last = self.networks["head"].matrices[-1].data
         last *= 0.1
         last[: len(FIRST_CONTROLS), -1] = torch.tensor(FIRST_CONTROLS)
 
     def weights(self) -> dict[str, Weights]:
-        """Rounded to eight bits, which a brain float holds exactly."""
-        precision = torch.bfloat16 if next(self.parameters()).is_cuda else torch.float32
-        return {part: network.weights(precision) for part, network in self.networks.items()}
+        """See `Upscaler.weights`."""
+        return self.networks.weights()
 
     def steer(
         self, cues: Tensor, frame: Frame, where: Footprint, contrast: Tensor, weights: dict[str, Weights]
@@ -75,24 +69,12 @@ class Learned(Upscaler):
         return head(torch.cat(inputs, 1), weights["head"]), ring
 
     def export(self) -> bytes:
-        """The model file; `docs/models.md` has its format."""
-        tensors = {}
-        for part, network in sorted(self.networks.items()):
-            for k, (layer, matrix) in enumerate(zip(network.layers, network.matrices, strict=True)):
-                weight = quantize(matrix.data[:, :-1], layer.weight_steps) * layer.weight_steps
-                tensors[f"{part}.{k}.weight"] = weight.round().to("cpu", torch.int8).contiguous()
-                tensors[f"{part}.{k}.bias"] = matrix.data[:, -1].cpu().contiguous()
-        checksum = zlib.crc32(b"".join(tensors[name].numpy().tobytes() for name in sorted(tensors)))
-        about = {"framelift": FORMAT_VERSION, "effect": self.effect, "architecture": self.name}
-        return save(tensors, {**about, "crc32": f"{checksum:08x}"})
+        """See `Trainable.export`."""
+        return self.networks.export()
 
     def load(self, path: Path) -> None:
-        """Reads what `export` wrote."""
-        tensors = load_file(path)
-        for part, network in self.networks.items():
-            for k, (layer, matrix) in enumerate(zip(network.layers, network.matrices, strict=True)):
-                matrix.data[:, :-1] = tensors[f"{part}.{k}.weight"] / layer.weight_steps
-                matrix.data[:, -1] = tensors[f"{part}.{k}.bias"]
+        """See `Trainable.load`."""
+        self.networks.load(path)
 
     def shipped(self) -> Path:
         """The file that the library builds in."""

@@ -1,12 +1,13 @@
 """The recurrent step that joins an upscaler's network to the filters."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from pathlib import Path
 from typing import Any
 
 import torch.nn.functional as F
-from torch import Tensor, nn
+from torch import Tensor
 
+from descent import Trainable
 from filters.gather import gather
 from filters.locate import Footprint, locate
 from filters.quads import Frame, State
@@ -17,17 +18,16 @@ CORE = Path(__file__).resolve().parents[1] / "crates/framelift-core/src"
 FIRST_CONTROLS = (-3.0,) * 4 + (-2.0,) * 4 + (0.0,) * 8 + (-3.0, 0.0, -1.0, -1.5, 0.0)
 
 
-class Upscaler(nn.Module, ABC):
-    """One frame of upscaling, at any ratio. Each parameter is a matrix whose last column is a bias."""
+class Upscaler(Trainable):
+    """One frame of upscaling, at any ratio."""
 
     memory_channels: int
-    weight_decay: float
     layered = False  # whether it also fetches history along the other layer's vector
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
-        self.stages = (locate, gather, self.steer, resolve)  # training swaps in compiled ones
+        self.stages = (locate, gather, self.steer, resolve)
 
     @abstractmethod
     def weights(self) -> Any:
@@ -38,18 +38,6 @@ class Upscaler(nn.Module, ABC):
         self, cues: Tensor, frame: Frame, where: Footprint, contrast: Tensor, weights: Any
     ) -> tuple[Tensor, Tensor | None]:
         """The controls of the filters, and the light of the ring of samples around the 3x3 if they reach it."""
-
-    @abstractmethod
-    def export(self) -> bytes:
-        """The weights as the library reads them."""
-
-    @abstractmethod
-    def load(self, path: Path) -> None:
-        """Reads what `export` wrote."""
-
-    @abstractmethod
-    def shipped(self) -> Path:
-        """The file that the library builds in."""
 
     def forward(self, frame: Frame, state: State, weights: Any) -> tuple[Tensor, State]:
         """The picture as exposed light, and the next state."""

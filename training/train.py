@@ -15,6 +15,7 @@ import torch._inductor.config
 import torch.distributed as peers
 
 import clips as studio
+from descent import Descent
 from models import NAMES, create
 from sequence import captured
 from trainer import RECIPES, Recipe, Trainer
@@ -51,7 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def capture(trainers: list[Trainer]) -> None:
+def capture(trainers: list[Descent]) -> None:
     """Makes steps fast on an NVIDIA GPU."""
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.benchmark = True
     torch._inductor.config.unroll_reductions_threshold = 25
@@ -59,7 +60,7 @@ def capture(trainers: list[Trainer]) -> None:
         trainer.capture()
 
 
-def train(trainers: list[Trainer], seconds: float, out: Path | None) -> None:
+def train(trainers: list[Descent], seconds: float, out: Path | None) -> None:
     """Trains for a time, and keeps `out` up to date, so that a run that is cut short is not lost."""
     device, start, saved, progress = trainers[0].steps.device, time.monotonic(), 0.0, 0.0
     while progress < 1:
@@ -98,7 +99,7 @@ def main() -> None:
         raise SystemExit(f"train.py: {refusal}") from refusal
 
     recipes = {name: replace(RECIPES.get(name, Recipe()), **overrides(args)) for name in args.models}
-    trainers = [Trainer(create(name), clips, recipe) for name, recipe in recipes.items()]
+    trainers: list[Descent] = [Trainer(create(name), clips, recipe) for name, recipe in recipes.items()]
     for trainer in trainers:
         if (checkpoint := args.out / f"{trainer.model.name}.checkpoint").exists():
             trainer.resume(checkpoint)
@@ -110,10 +111,7 @@ def main() -> None:
         capture(trainers)
     train(trainers, args.seconds, args.out if rank == 0 else None)
     for trainer in trainers:
-        error, flicker, pulse, *_ = trainer.mean_losses.tolist()
-        steps, size = trainer.earlier_steps + int(trainer.steps), sum(float(m.data.norm()) for m in trainer.matrices)
-        losses = f"error {error:.5f}, flicker {flicker:.5f}, pulse {pulse:.5f}"
-        print(f"{trainer.model.name} on process {rank}: {steps} steps; {losses}; weights sum to {size:.6f}")
+        print(f"{trainer.model.name} on process {rank}: {trainer.report()}")
     if peers.is_initialized():
         peers.destroy_process_group()
 
