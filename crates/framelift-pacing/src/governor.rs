@@ -8,7 +8,7 @@ use crate::error::require;
 /// The share of the target that a frame should take, which leaves room for the usual scatter.
 const AIM: f64 = 0.9;
 /// The size rises only after `CALM_FRAMES` frames that all took less than this share.
-const SLACK: f64 = 0.84;
+const SLACK: f64 = 0.85;
 const CALM_FRAMES: usize = 8;
 /// It falls when most of this many frames were late, so a hitch or two moves nothing.
 const LATE_FRAMES: usize = 5;
@@ -16,6 +16,10 @@ const LATE_FRAMES: usize = 5;
 const MOVING_FRAMES: usize = 3;
 /// A move ends when frames are within this share of the aim.
 const CLOSE_ENOUGH: f64 = 0.02;
+/// Two frames of one size and load are taken to differ by up to this factor.
+const SCATTER: f64 = 1.06;
+/// At most this share of a frame is believed to be independent of size. More is likelier a second change of load.
+const MOST_FIXED_SHARE: f64 = 0.6;
 
 /// What a [`Governor`] holds to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,10 +49,29 @@ struct Measured {
     load: f64,
 }
 
+impl Measured {
+    /// The area whose load would be `AIM`, going by this frame and the one that began the move.
+    fn area_at_aim(self, first: Self) -> f64 {
+        let [small, large] = if self.area < first.area { [self, first] } else { [first, self] };
+        // The least fixed load that the two allow, so that the step still falls short.
+        let fixed = (small.load * large.area - SCATTER * large.load * small.area) / (large.area - small.area);
+        let most = if large.area > SCATTER * small.area { MOST_FIXED_SHARE * self.load.min(1.0) } else { 0.0 };
+        let fixed = fixed.max(0.0).min(most);
+        self.area * (AIM - fixed) / (self.load - fixed)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Move {
+    /// 1 while the size rises, -1 while it falls.
+    direction: f64,
+    first: Measured,
+}
+
 /// Picks the largest render size whose frames meet a target time.
 ///
-/// It reckons that time follows the number of pixels. Some of a frame never does, so each step falls short, and the size
-/// closes in from one side however late the measurements arrive.
+/// Its first step reckons that all time follows the number of pixels. Later ones allow for the part that did not, but for
+/// less than was seen. So each falls short, and the size closes in from one side however late the measurements arrive.
 ///
 /// ```
 /// use framelift_pacing::{Governor, GovernorConfig};
@@ -67,8 +90,7 @@ struct Measured {
 pub struct Governor {
     config: GovernorConfig,
     area: f64,
-    /// 1 while the size rises, -1 while it falls.
-    moving: Option<f64>,
+    moving: Option<Move>,
     /// The latest first.
     recent: VecDeque<Measured>,
 }
@@ -109,12 +131,12 @@ impl Governor {
         self.recent.truncate(CALM_FRAMES - 1);
         self.recent.push_front(Measured { area, load: gpu_ns as f64 / self.config.target_ns as f64 });
 
-        self.moving = self.moving.or_else(|| self.reason_to_move());
-        let Some(direction) = self.moving else { return Ok(()) };
-        let latest = self.recent.iter().take(MOVING_FRAMES);
-        let wanted = latest.clone().map(|frame| frame.area * AIM / frame.load).fold(0.0, f64::max);
-        let load = latest.map(|frame| frame.load).fold(f64::INFINITY, f64::min);
-        if direction * (AIM - load) < CLOSE_ENOUGH {
+        let latest = self.recent.iter().take(MOVING_FRAMES).copied();
+        let fastest = latest.clone().min_by(|one, other| one.load.total_cmp(&other.load)).expect("one was just added");
+        self.moving = self.moving.or_else(|| Some(Move { direction: self.reason_to_move()?, first: fastest }));
+        let Some(Move { direction, first }) = self.moving else { return Ok(()) };
+        let wanted = latest.map(|frame| frame.area_at_aim(first)).fold(0.0, f64::max);
+        if direction * (AIM - fastest.load) < CLOSE_ENOUGH {
             self.moving = None;
         } else if direction * (wanted - self.area) > 0.0 {
             self.area = self.within_limits(wanted);

@@ -34,7 +34,7 @@ proptest! {
 
     #[test]
     fn it_settles_within_30_frames_of_a_load_step_and_never_turns_back(
-        fixed_ms in 0.0..7.0,
+        fixed_ms in 0.0..8.0,
         before_ms in 16.0..55.0,
         after_ms in 16.0..55.0,
         late_frames in 0..4usize,
@@ -43,7 +43,7 @@ proptest! {
         let (widths, last) = (frames[STEP_AT..].iter().map(|&(width, _)| width), frames.last().unwrap().0);
         prop_assert!(widths.clone().is_sorted() || widths.rev().is_sorted(), "it turned back");
         for &(width, ms) in &frames[STEP_AT + 30..] {
-            prop_assert!((0.83 * TARGET_MS..=1.001 * TARGET_MS).contains(&ms), "{ms} ms");
+            prop_assert!((0.85 * TARGET_MS..=1.001 * TARGET_MS).contains(&ms), "{ms} ms");
             prop_assert!(width.abs_diff(last) < last / 30, "{width} became {last}");
         }
     }
