@@ -91,9 +91,13 @@ impl Delay {
             // The floor allows for any phase between source and display; this pair's own phase may need less.
             self.total_ns = self.total_ns.max(screen.slot_from(pair.older_ns + floor_ns) - refresh_ns - pair.older_ns);
         } else {
+            // Where a fixed factor picks its own refreshes, a result that is a little late takes a later one and depicts a
+            // later moment. That costs no evenness, as a step in the delay would.
+            let is_pliant = !screen.is_fixed() && matches!(config.mode, Mode::Fixed(_));
+            let give_ns = if is_pliant { reserve_ns / 2 } else { 0 };
             if self.needs.is_settling() {
                 self.total_ns = self.total_ns.max(target_ns);
-            } else if self.total_ns < floor_ns {
+            } else if self.total_ns + give_ns < floor_ns {
                 self.total_ns = floor_ns + reserve_ns.min(floor_ns - self.total_ns);
             }
             target_ns = self.total_ns.min(floor_ns + 2 * scatter_ns);

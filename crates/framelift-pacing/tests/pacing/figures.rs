@@ -1,7 +1,7 @@
 //! The documented figures, at every documented rate and many phases between source and display.
 
 use framelift_pacing::simulator::{RATES_HZ, Report, Scenario, Setup};
-use framelift_pacing::{Display, Mode, Policy, Queueing, Refresh};
+use framelift_pacing::{Config, Display, Mode, Policy, Queueing, Refresh};
 
 use crate::{MS, period_ns};
 
@@ -63,6 +63,14 @@ fn jitter_spreads_by_under_a_millisecond_and_under_half_of_open_loop() {
     let setups = setups(Scenario::Jitter)
         .filter(|setup| setup.config.mode == Mode::Adaptive || setup.display.refresh == Refresh::Variable);
     check(setups, |_, report| report.error_spread_ns < MS && report.error_spread_ns <= report.open_loop_spread_ns / 2);
+}
+
+/// The hardest case: the shortest pairs do not fit into two refreshes, and already use half of the millisecond.
+#[test]
+fn sixty_doubled_on_144_hz_stays_under_a_millisecond_at_many_more_seeds() {
+    let config = Config { mode: Mode::Fixed(2), ..Config::default() };
+    let doubled = Setup { config, display: Display::variable(144.0), ..Setup::new(60.0, 144.0, Scenario::Jitter) };
+    check((0..200).map(|seed| Setup { seed, ..doubled }), |_, report| report.error_spread_ns < MS);
 }
 
 #[test]
