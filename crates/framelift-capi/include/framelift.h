@@ -858,6 +858,8 @@ typedef struct fl_presenter_status {
     struct fl_size surface_size;
     // Why generation was refused or failed, until it next works; else empty. Real frames are shown meanwhile.
     char generation_error[256];
+    // The feedback in use.
+    fl_feedback feedback;
 } fl_presenter_status;
 
 // A picture that appeared. With no feedback, times are planned ones.
@@ -1344,7 +1346,12 @@ typedef struct fl_surface_point {
 #define FL_FEEDBACK_WAIT 1
 
 // VK_GOOGLE_display_timing is enabled.
-#define FL_FEEDBACK_TIMING 2
+#define FL_FEEDBACK_DISPLAY_TIMING 2
+
+// As FL_FEEDBACK_WAIT, which a surface without present timing gets; and so are VK_EXT_present_timing,
+// VK_KHR_present_id2, VK_KHR_calibrated_timestamps and the instance's VK_KHR_get_surface_capabilities2, with the features
+// presentTiming, presentAtAbsoluteTime and presentId2.
+#define FL_FEEDBACK_PRESENT_TIMING 3
 
 // Frames may come with depth and motion.
 #define FL_STREAM_GEOMETRY 1

@@ -65,9 +65,17 @@ pub const FL_FEEDBACK_NONE: fl_feedback = 0;
 /// VK_KHR_present_id and VK_KHR_present_wait are enabled, with their features.
 pub const FL_FEEDBACK_WAIT: fl_feedback = 1;
 /// VK_GOOGLE_display_timing is enabled.
-pub const FL_FEEDBACK_TIMING: fl_feedback = 2;
+pub const FL_FEEDBACK_DISPLAY_TIMING: fl_feedback = 2;
+/// As FL_FEEDBACK_WAIT, which a surface without present timing gets; and so are VK_EXT_present_timing,
+/// VK_KHR_present_id2, VK_KHR_calibrated_timestamps and the instance's VK_KHR_get_surface_capabilities2, with the features
+/// presentTiming, presentAtAbsoluteTime and presentId2.
+pub const FL_FEEDBACK_PRESENT_TIMING: fl_feedback = 3;
 
-const FEEDBACKS: [Feedback; 3] = [Feedback::None, Feedback::Wait, Feedback::Timing];
+const FEEDBACKS: [Feedback; 4] = [Feedback::None, Feedback::Wait, Feedback::DisplayTiming, Feedback::PresentTiming];
+
+fn feedback_to_c(feedback: Feedback) -> fl_feedback {
+    FEEDBACKS.iter().position(|&kind| kind == feedback).unwrap_or(0) as u32
+}
 
 /// The best kind that `desc->physical_device` has. Call it before vkCreateDevice; `desc->device` is not read.
 #[unsafe(no_mangle)]
@@ -75,8 +83,9 @@ pub unsafe extern "C" fn fl_recommended_feedback(desc: *const fl_device_desc, fe
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let desc = read("desc", desc)?;
-        let best = Feedback::available(&desc.load_instance()?.1, desc.physical_device)[0];
-        out("feedback", feedback)?.write(FEEDBACKS.iter().position(|&kind| kind == best).unwrap_or(0) as u32);
+        let (entry, instance) = desc.load_instance()?;
+        out("feedback", feedback)?
+            .write(feedback_to_c(Feedback::available(&entry, &instance, desc.physical_device)[0]));
         Ok(())
     })
 }
@@ -135,7 +144,10 @@ fn ensure_extensions(host: &Host, feedback: Feedback) -> Result<()> {
     };
     needs(c"vkCreateSwapchainKHR", "VK_KHR_swapchain")?;
     match feedback {
-        Feedback::Timing => needs(c"vkGetPastPresentationTimingGOOGLE", "VK_GOOGLE_display_timing"),
+        Feedback::DisplayTiming => needs(c"vkGetPastPresentationTimingGOOGLE", "VK_GOOGLE_display_timing"),
+        Feedback::PresentTiming => needs(c"vkGetPastPresentationTimingEXT", "VK_EXT_present_timing")
+            .and(needs(c"vkGetCalibratedTimestampsKHR", "VK_KHR_calibrated_timestamps"))
+            .and(ensure_extensions(host, Feedback::Wait)),
         Feedback::Wait => needs(c"vkWaitForPresentKHR", "VK_KHR_present_wait"),
         Feedback::None => Ok(()),
     }
@@ -279,6 +291,8 @@ pub struct fl_presenter_status {
     pub surface_size: fl_size,
     /// Why generation was refused or failed, until it next works; else empty. Real frames are shown meanwhile.
     pub generation_error: [c_char; 256],
+    /// The feedback in use.
+    pub feedback: fl_feedback,
 }
 
 #[unsafe(no_mangle)]
@@ -293,6 +307,7 @@ pub unsafe extern "C" fn fl_presenter_get_status(
         stats.set(&found.pacing);
         (status.replaced, status.swapchains) = (found.replaced, found.swapchains);
         status.measured_refresh_hz = found.measured_refresh_hz.unwrap_or(0.0);
+        status.feedback = feedback_to_c(found.feedback);
         status.surface_size = found.surface_size.unwrap_or_default().into();
         status.generation_error = text(&found.generation_error.map(|error| error.to_string()).unwrap_or_default());
         Ok(())

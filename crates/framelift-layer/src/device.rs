@@ -60,7 +60,7 @@ pub unsafe extern "system" fn create(
         let Some(link) = DeviceLink::find(&*info) else { return vk::Result::ERROR_INITIALIZATION_FAILED };
         let create =
             |info: &vk::DeviceCreateInfo<'_>| link.create(&instance.below, physical_device, info, callbacks, device);
-        let add = || contain(|| Ok(with_additions(&instance.below, physical_device, *info, create)));
+        let add = || contain(|| Ok(with_additions(&instance, physical_device, *info, create)));
         let added = instance.works_on(physical_device).then(|| add().unwrap_or_else(|error| Err(error.to_string())));
         let added = added.unwrap_or(Ok(None)).inspect_err(|reason| log(format_args!("frames pass through: {reason}")));
         let (below, granted) = match added.unwrap_or(None) {

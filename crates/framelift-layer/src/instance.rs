@@ -3,8 +3,8 @@
 use std::ffi::{CStr, c_char};
 use std::sync::{Arc, Mutex};
 
-use ash::vk;
-use framelift_layer_base::{InstanceLink, Negotiation, Registry, enumerate, hooks, lock};
+use ash::{khr, vk};
+use framelift_layer_base::{InstanceLink, Negotiation, Registry, enumerate, hooks, lock, slice};
 
 use crate::requirements::is_hidden;
 use crate::settings::{Settings, Sources};
@@ -34,6 +34,8 @@ pub struct Instance {
     pub entry: ash::Entry,
     pub below: ash::Instance,
     pub settings: Arc<Live>,
+    /// The program enabled the instance extension that present timing needs.
+    pub queries_surfaces: bool,
     /// The layer is enabled, and the instance has Vulkan 1.2.
     active: bool,
 }
@@ -88,7 +90,10 @@ unsafe extern "system" fn create(
         if too_old {
             created = link.create(&*info, callbacks, instance);
         }
-        let known = created.map(|(entry, below)| Instance { entry, below, settings, active: active && !too_old });
+        let names = slice((*info).pp_enabled_extension_names, (*info).enabled_extension_count);
+        let queries_surfaces = names.iter().any(|&name| CStr::from_ptr(name) == khr::get_surface_capabilities2::NAME);
+        let active = active && !too_old;
+        let known = created.map(|(entry, below)| Instance { entry, below, settings, queries_surfaces, active });
         known.map(|known| INSTANCES.insert(*instance, known)).err().unwrap_or_default()
     }
 }

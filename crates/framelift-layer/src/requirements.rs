@@ -6,15 +6,17 @@ use std::io::{Read, Write};
 use ash::{khr, vk};
 use framelift_layer_base::{find, slice};
 use framelift_vulkan::Features;
-use framelift_vulkan::presenter::Feedback;
+use framelift_vulkan::presenter::{Feedback, bindings};
+
+use crate::instance::Instance;
 
 /// Extensions that would steer or time the real swapchain, which is not the program's any more.
 pub fn is_hidden(name: &CStr) -> bool {
     [
         c"VK_EXT_display_control",
-        c"VK_EXT_present_timing",
+        bindings::PRESENT_TIMING_NAME,
         c"VK_GOOGLE_display_timing",
-        c"VK_KHR_present_id2",
+        bindings::PRESENT_ID_2_NAME,
         c"VK_KHR_present_wait2",
         c"VK_KHR_shared_presentable_image",
         c"VK_NV_low_latency2",
@@ -87,13 +89,13 @@ pub struct Granted {
     pub feedback: Feedback,
 }
 
-/// Switches a feature on in the program's struct of this type, or else in `$own`, which joins the chain.
+/// Switches features on in the program's struct of this type, or else in `$own`, which joins the chain.
 macro_rules! enable {
-    ($info:ident, $switched:ident, $own:ident: $kind:ident . $field:ident) => {
-        match find::<vk::$kind<'_>>($info.p_next) {
-            Some(theirs) => $switched.on(&raw mut (*theirs).$field),
+    ($info:ident, $switched:ident, $own:ident: $module:ident::$kind:ident { $($field:ident),+ }) => {
+        match find::<$module::$kind>($info.p_next) {
+            Some(theirs) => $($switched.on(&raw mut (*theirs).$field))&&+,
             None => {
-                $own = vk::$kind { $field: vk::TRUE, p_next: $info.p_next.cast_mut(), ..Default::default() };
+                $own = $module::$kind { $($field: vk::TRUE,)+ p_next: $info.p_next.cast_mut(), ..Default::default() };
                 $info.p_next = (&raw mut $own).cast_const().cast();
                 true
             }
@@ -107,7 +109,7 @@ macro_rules! enable {
 /// # Safety
 /// `info` is valid for `vkCreateDevice` on `physical_device`, which has Vulkan 1.2, as has `instance`.
 pub unsafe fn with_additions<T>(
-    instance: &ash::Instance,
+    Instance { entry, below: instance, queries_surfaces, .. }: &Instance,
     physical_device: vk::PhysicalDevice,
     mut info: vk::DeviceCreateInfo<'_>,
     create: impl FnOnce(&vk::DeviceCreateInfo<'_>) -> Result<T, vk::Result>,
@@ -157,7 +159,7 @@ pub unsafe fn with_additions<T>(
                     true
                 }
             };
-        let (mut timeline, mut half, mut id, mut wait);
+        let (mut timeline, mut half, mut id, mut wait, mut id2, mut timing);
         let has_timeline = match find::<vk::PhysicalDeviceVulkan12Features<'_>>(info.p_next) {
             Some(theirs) => {
                 features.shader_float16 = features.shader_float16 && switched.on(&raw mut (*theirs).shader_float16);
@@ -165,8 +167,8 @@ pub unsafe fn with_additions<T>(
             }
             None => {
                 features.shader_float16 = features.shader_float16
-                    && enable!(info, switched, half: PhysicalDeviceShaderFloat16Int8Features.shader_float16);
-                enable!(info, switched, timeline: PhysicalDeviceTimelineSemaphoreFeatures.timeline_semaphore)
+                    && enable!(info, switched, half: vk::PhysicalDeviceShaderFloat16Int8Features { shader_float16 });
+                enable!(info, switched, timeline: vk::PhysicalDeviceTimelineSemaphoreFeatures { timeline_semaphore })
             }
         };
         if !has_timeline {
@@ -180,17 +182,25 @@ pub unsafe fn with_additions<T>(
         if newer.or(older).is_some_and(|(model, device_scope)| model != vk::FALSE && !switched.on(device_scope)) {
             return Err("device scope cannot be switched on in the program's constant features".into());
         }
-        let best = Feedback::available(instance, physical_device)[0];
+        // Below the loader, an extension's commands can be found whether it is enabled or not.
+        let mut kinds = Feedback::available(entry, instance, physical_device).into_iter();
+        let best = kinds.find(|&kind| kind != Feedback::PresentTiming || *queries_surfaces).unwrap_or_default();
         let missing: Vec<_> = best.extensions().iter().filter(|name| !names.contains(name)).collect();
         names.extend(missing);
-        let has_best = best != Feedback::Wait
-            || enable!(info, switched, id: PhysicalDevicePresentIdFeaturesKHR.present_id)
-                && enable!(info, switched, wait: PhysicalDevicePresentWaitFeaturesKHR.present_wait);
+        let has_wait = !best.extensions().contains(&khr::present_wait::NAME)
+            || enable!(info, switched, id: vk::PhysicalDevicePresentIdFeaturesKHR { present_id })
+                && enable!(info, switched, wait: vk::PhysicalDevicePresentWaitFeaturesKHR { present_wait });
+        let has_timing = best != Feedback::PresentTiming
+            || enable!(info, switched, id2: bindings::PhysicalDevicePresentId2Features { present_id2 })
+                && enable!(info, switched, timing: bindings::PhysicalDevicePresentTimingFeatures {
+                    present_timing, present_at_absolute_time
+                });
+        let feedback = if has_wait && has_timing { best } else { Feedback::None };
         let names: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
 
         let created = create(&info.enabled_extension_names(&names))
             .map_err(|result| format!("the driver returned {result:?}"))?;
-        Ok(Some((created, Granted { queue, features, feedback: if has_best { best } else { Feedback::None } })))
+        Ok(Some((created, Granted { queue, features, feedback })))
     }
 }
 

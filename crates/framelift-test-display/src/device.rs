@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use ash::vk::{self, Handle};
 use framelift_layer_base::{DeviceLink, GuardsQueue, QueueGuard, Registry, enumerate, erase, find, hooks, lock, slice};
+use framelift_vulkan::presenter::bindings;
 
-use crate::Monitor;
-use crate::instance::INSTANCES;
+use crate::instance::{INSTANCES, added_features};
 use crate::monitor::{GetMonitor, MONITOR_COMMAND};
 use crate::queues::{self, Queue};
 use crate::swapchain::{Request, Swapchain};
+use crate::{Monitor, present_timing};
 
 pub struct Device {
     pub below: ash::Device,
@@ -60,7 +61,7 @@ pub unsafe extern "system" fn command(device: vk::Device, name: *const c_char) -
         b"vkAllocateMemory": PFN_vkAllocateMemory = allocate,
         b"vkCreateComputePipelines": PFN_vkCreateComputePipelines = create_pipelines,
     };
-    hook.or(below.and_then(|_| QueueGuard::hook::<Device>(text))).or(below)
+    hook.or(present_timing::device_hook(text)).or(below.and_then(|_| QueueGuard::hook::<Device>(text))).or(below)
 }
 
 pub unsafe extern "system" fn create(
@@ -74,10 +75,7 @@ pub unsafe extern "system" fn create(
         let (instance, link) =
             (INSTANCES.of(physical_device), DeviceLink::find(&*info).expect("the loader links layers"));
         // The driver would refuse features that only this layer has.
-        let id = find::<vk::PhysicalDevicePresentIdFeaturesKHR<'_>>((*info).p_next).map(|id| &raw mut (*id).present_id);
-        let wait = find::<vk::PhysicalDevicePresentWaitFeaturesKHR<'_>>((*info).p_next);
-        let switches = [id, wait.map(|wait| &raw mut (*wait).present_wait)];
-        let asked: Vec<_> = switches.into_iter().flatten().map(|switch| (switch, switch.replace(vk::FALSE))).collect();
+        let asked: Vec<_> = added_features((*info).p_next).map(|switch| (switch, switch.replace(vk::FALSE))).collect();
         let one_queue = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
         let real = (*info).queue_create_infos(&one_queue);
         let created = link.create(&instance.below, physical_device, &real, callbacks, device).map(|below| {
@@ -159,7 +157,7 @@ unsafe extern "system" fn counter(device: vk::Device, semaphore: vk::Semaphore, 
     }
 }
 
-unsafe fn chain<'a>(handle: vk::SwapchainKHR) -> &'a Swapchain {
+pub unsafe fn chain<'a>(handle: vk::SwapchainKHR) -> &'a Swapchain {
     // SAFETY: the handle came from `create_swapchain`, and is not destroyed.
     unsafe { &*(handle.as_raw() as *const Swapchain) }
 }
@@ -237,7 +235,13 @@ unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfo
         let mut waits = slice(info.p_wait_semaphores, info.wait_semaphore_count);
         for (place, &handle) in slice(info.p_swapchains, count).iter().enumerate() {
             let image = *info.p_image_indices.add(place) as usize;
-            let (id, time) = (ids.get(place).copied().unwrap_or(0), times.get(place).copied());
+            let timed = present_timing::request(info, place);
+            let mut room = lock(&chain(handle).room_for_timings);
+            let Some(left) = room.checked_sub(timed.is_some().into()) else {
+                return bindings::ERROR_PRESENT_TIMING_QUEUE_FULL;
+            };
+            *room = left;
+            let (id, time) = (ids.get(place).copied().unwrap_or(0), times.get(place).copied().or(timed));
             let request = Request { image, id, time, queue: (*(queue.as_raw() as *const Queue)).place };
             let result = chain(handle).present(std::mem::take(&mut waits), request);
             if !info.p_results.is_null() {

@@ -39,7 +39,12 @@ pub unsafe fn instance(validation: bool, above: &[&CStr]) -> Instance {
     let (variable, value) = layer_path();
     // SAFETY: the caller's promise.
     INSTALL.call_once(|| unsafe { env::set_var(variable, value) });
-    let extensions = [khr::surface::NAME, ext::headless_surface::NAME, ext::swapchain_colorspace::NAME];
+    let extensions = [
+        khr::surface::NAME,
+        khr::get_surface_capabilities2::NAME,
+        ext::headless_surface::NAME,
+        ext::swapchain_colorspace::NAME,
+    ];
     Instance::with(validation, [above, &[LAYER_NAME]], &extensions).unwrap_or_else(|error| panic!("{error}"))
 }
 
@@ -60,6 +65,9 @@ fn write_manifest() -> PathBuf {
         "device_extensions": [
             extension("VK_KHR_present_id", &[]),
             extension("VK_KHR_present_wait", &["vkWaitForPresentKHR"]),
+            extension("VK_KHR_present_id2", &[]),
+            extension("VK_KHR_calibrated_timestamps", &[]),
+            extension("VK_EXT_present_timing", &[]),
             extension("VK_GOOGLE_display_timing", &["vkGetRefreshCycleDurationGOOGLE", "vkGetPastPresentationTimingGOOGLE"]),
         ],
     });

@@ -29,6 +29,10 @@ pub struct Settings {
     pub next_present_result: Option<vk::Result>,
     /// The formats of headless surfaces, each in any colour space.
     pub formats: Vec<vk::Format>,
+    /// Surfaces have `VK_EXT_present_timing`, as they do by default.
+    pub surface_has_present_timing: bool,
+    /// Which clock that extension reports on, from 1. Each has another offset.
+    pub clock_id: u64,
     /// Waiting for a semaphore, or reading one, finds the device lost.
     pub device_lost: bool,
     /// The next `vkAllocateMemory` finds no memory.
@@ -95,6 +99,8 @@ impl Monitor {
             wrong_size_result,
             next_present_result: None,
             formats,
+            surface_has_present_timing: true,
+            clock_id: 1,
             device_lost: false,
             next_allocation_fails: false,
             next_image_list_is_empty: false,

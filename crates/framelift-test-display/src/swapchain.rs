@@ -15,7 +15,7 @@ use framelift_vulkan::presenter::now_ns;
 
 use crate::Picture;
 use crate::device::Device;
-use crate::instance::is_headless;
+use crate::surface::is_headless;
 
 const NEVER: u64 = u64::MAX;
 
@@ -51,6 +51,8 @@ struct Shared {
 type Presents = Sender<(Request, vk::Fence)>;
 
 pub struct Swapchain {
+    /// Free places for the results of `VK_EXT_present_timing`.
+    pub room_for_timings: Mutex<u32>,
     shared: Arc<Shared>,
     display: Option<(Presents, JoinHandle<()>)>,
 }
@@ -160,7 +162,7 @@ impl Swapchain {
         let ((presents, queued), display) = (channel(), shared.clone());
         let play = move || queued.into_iter().for_each(|(request, ready)| display.display(request, ready));
         let thread = thread::Builder::new().name("test display".into()).spawn(play).expect("a thread can start");
-        Self { shared, display: Some((presents, thread)) }
+        Self { room_for_timings: Mutex::new(0), shared, display: Some((presents, thread)) }
     }
 
     pub fn images(&self) -> Vec<vk::Image> {
@@ -218,6 +220,10 @@ impl Swapchain {
         let due_ns =
             |schedule: &Schedule| schedule.ids.iter().find(|shown| shown.0 >= id).map_or(NEVER, |shown| shown.1);
         if self.shared.wait(timeout_ns, due_ns) { vk::Result::SUCCESS } else { vk::Result::TIMEOUT }
+    }
+
+    pub fn has_shown(&self) -> bool {
+        lock(&self.shared.schedule).on_screen.is_some()
     }
 
     pub fn past_timings(&self) -> Vec<vk::PastPresentationTimingGOOGLE> {

@@ -14,7 +14,7 @@ use framelift_pacing::simulator::Shown;
 use framelift_pacing::{Config, Display};
 use framelift_vulkan::ImageState;
 use framelift_vulkan::objects::OwnedImage;
-use framelift_vulkan::presenter::{Feedback, Presentation, Status, now_ns};
+use framelift_vulkan::presenter::{Presentation, Status, now_ns};
 use framelift_vulkan::stream::{Batch, Queue, StreamImage};
 
 use crate::window::{Input, Window};
@@ -23,8 +23,6 @@ use crate::window::{Input, Window};
 pub struct Measured {
     /// What it ran on.
     pub device: DeviceInfo,
-    /// How it learnt when frames appeared.
-    pub feedback: Feedback,
     /// Its own account.
     pub status: Status,
     /// The time of each source frame.
@@ -83,11 +81,5 @@ pub fn measure(
         present(&mut window, start_ns + time_ns - first_ns)?;
         shown.append(&mut window.presenter.take_shown());
     }
-    Ok(Measured {
-        device: window.host.info.clone(),
-        feedback: window.host.feedback,
-        status: window.presenter.status(),
-        times_ns,
-        shown,
-    })
+    Ok(Measured { device: window.host.info.clone(), status: window.presenter.status(), times_ns, shown })
 }

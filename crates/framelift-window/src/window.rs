@@ -104,9 +104,10 @@ impl Window {
 
         let names = ash_window::enumerate_required_extensions(display)?;
         // SAFETY: these are Vulkan's own constants.
-        let extensions: Vec<_> = names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+        let mut extensions: Vec<_> = names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+        extensions.push(khr::get_surface_capabilities2::NAME);
         let instance = Instance::with(gpu.validation, [&[], &[]], &extensions)?;
-        let host = Host::presenting(instance, gpu, &[Feedback::Timing, Feedback::Wait])?;
+        let host = Host::presenting(instance, gpu, &Feedback::ALL)?;
         let (entry, instance) = (&host.instance.entry, &host.instance.raw);
         let options = PresenterOptions {
             pacing,

@@ -82,7 +82,7 @@ fn the_layout_is_pinned() {
         fl_present_plan: 288, shortfall at 284;
         fl_presenter_desc: 56, model at 52;
         fl_presentation: 128, limited_range at 120;
-        fl_presenter_status: 296, generation_error at 40;
+        fl_presenter_status: 304, feedback at 296;
         fl_shown: 24, generated at 16;
     }
 }

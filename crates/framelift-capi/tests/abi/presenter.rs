@@ -51,7 +51,7 @@ fn the_presenter_shows_generated_frames_and_gives_images_back() {
     unsafe {
         Monitor::of(&rig.host.instance.raw, rig.host.raw.handle()).set_display(Display::fixed(40.0));
         ok(fl_recommended_feedback(&rig.desc, &mut desc.feedback));
-        assert_eq!(desc.feedback, FL_FEEDBACK_TIMING);
+        assert_eq!(desc.feedback, FL_FEEDBACK_DISPLAY_TIMING);
         ok(fl_presenter_create(queue, &desc, &mut presenter));
         refused(fl_presenter_present(presenter, &pair, &init!(fl_presentation {})), "current is a null image");
         let is_held = |image| {
@@ -68,7 +68,7 @@ fn the_presenter_shows_generated_frames_and_gives_images_back() {
             ok(fl_presenter_get_status(presenter, &mut status, &mut stats));
             stats.presented_generated >= 3 && pair.current.id > 2 * pool.len() as u64
         });
-        assert_eq!((status.surface_size, status.generation_error[0]), (SIZE.into(), 0));
+        assert_eq!((status.surface_size, status.generation_error[0], status.feedback), (SIZE.into(), 0, desc.feedback));
         eventually(|| {
             ok(fl_presenter_take_shown(presenter, &mut shown));
             shown.generated == 1

@@ -22,7 +22,7 @@ pub fn open() -> (Host, fl_device_desc) {
     let options = GpuOptions { features: FeatureLevel::Baseline, validation: true, ..Default::default() };
     // SAFETY: this is not the first call.
     let instance = unsafe { framelift_test_display::instance(true, &[]) };
-    let host = Host::presenting(instance, &options, &[Feedback::Timing]).unwrap();
+    let host = Host::presenting(instance, &options, &[Feedback::DisplayTiming]).unwrap();
     let desc = init!(fl_device_desc {
         get_instance_proc_addr: Some(host.instance.entry.static_fn().get_instance_proc_addr),
         instance: host.instance.raw.handle(),

@@ -98,7 +98,7 @@ fn the_live_demo_shows_the_scene_obeys_its_controls_and_survives_a_resize() {
 #[test]
 fn pace_reports_the_real_presenters_cadence_on_each_feedback_path() {
     let (desktop, (variable, layers)) = (Desktop::start(), framelift_test_display::layer_path());
-    let runs = ["timing", "wait", "none"].map(|feedback| {
+    let runs = ["display_timing", "present_timing", "wait", "none"].map(|feedback| {
         let arguments = "pace --presenter --json --source-hz 15 --frames 100 --size 32x16";
         let mut pace = desktop.command(env!("CARGO_BIN_EXE_framelift"), arguments);
         pace.env(variable, layers).env("VK_INSTANCE_LAYERS", framelift_test_display::LAYER_NAME.to_str().unwrap());

@@ -52,7 +52,7 @@ impl FrameLog {
             ("formats", format!("{:?}, {:?}", info.image_format, info.image_color_space)),
             ("sizes", format!("{width}x{height}")),
             ("sync", format!("vsync on {queue} queue, {:?} refresh", options.refresh).to_lowercase()),
-            ("presenting", format!("timed, with feedback: {:?}", options.feedback).to_lowercase()),
+            ("presenting", format!("timed, with feedback: {}", options.feedback)),
             ("content", format!("{}, under the layer", std::env::args_os().next().unwrap_or_default().display())),
         ];
         Some(Self { file, run: now_ns(), header: header(facts) })

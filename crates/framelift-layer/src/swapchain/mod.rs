@@ -101,7 +101,11 @@ impl Swapchain {
             let presenter = Arc::new(Presenter::new(&device.instance.entry, &session, info.surface, &options)?);
             let canvas =
                 overlay::Canvas { session: session.clone(), format: info.image_format, transfer, size: images.size() };
-            let frame_log = frame_log::FrameLog::open(device, info, &options);
+            let frame_log = frame_log::FrameLog::open(
+                device,
+                info,
+                &PresenterOptions { feedback: presenter.status().feedback, ..options },
+            );
             let minder =
                 Minder::start(presenter.clone(), device.instance.settings.clone(), settings, canvas, frame_log)?;
             support::free_surface(device, info, handle);

@@ -72,8 +72,9 @@ impl Host {
                 (FeatureChain::default(), Vec::from_iter(enabled.extensions().map(CStr::as_ptr)));
             let (mut feedback, mut room) = (Feedback::None, FeedbackFeatures::default());
             if let Some(allowed) = presenting {
-                let available = Feedback::available(&instance.raw, physical_device);
-                feedback = available.into_iter().find(|kind| allowed.contains(kind)).unwrap_or_default();
+                let available = Feedback::available(&instance.entry, &instance.raw, physical_device);
+                let suits = |kind: &_| allowed.contains(kind) && (!options.validation || Instance::can_validate(*kind));
+                feedback = available.into_iter().find(suits).unwrap_or_default();
                 extensions
                     .extend([ash::khr::swapchain::NAME].iter().chain(feedback.extensions()).map(|name| name.as_ptr()));
                 chain.vulkan12.timeline_semaphore = vk::TRUE;

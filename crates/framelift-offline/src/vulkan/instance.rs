@@ -3,11 +3,15 @@ use std::sync::{Mutex, PoisonError};
 
 use ash::{ext, vk};
 use framelift_core::{Error, FastPaths, Result};
+use framelift_vulkan::presenter::Feedback;
 use framelift_vulkan::{Device, Features, error};
 
 use crate::DeviceInfo;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// The first version of Vulkan with `VK_EXT_present_timing`.
+const PRESENT_TIMING_VERSION: u32 = vk::make_api_version(0, 1, 4, 335);
 
 type Messages = Mutex<Vec<String>>;
 
@@ -80,6 +84,16 @@ impl Instance {
             instance.messenger = Some(messenger.map_err(error("creating a messenger"))?);
         }
         Ok(instance)
+    }
+
+    /// Whether the validation layer knows a kind of feedback. One that does not hands the driver wrong handles.
+    pub fn can_validate(feedback: Feedback) -> bool {
+        let is_new = |layer: &vk::LayerProperties| {
+            layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER) && layer.spec_version >= PRESENT_TIMING_VERSION
+        };
+        // SAFETY: the system's Vulkan loader is safe to load.
+        let layers = || unsafe { ash::Entry::load().ok()?.enumerate_instance_layer_properties().ok() };
+        feedback != Feedback::PresentTiming || layers().is_some_and(|layers| layers.iter().any(is_new))
     }
 
     fn debug_utils(&self) -> ext::debug_utils::Instance {

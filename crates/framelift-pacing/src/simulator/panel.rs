@@ -17,6 +17,11 @@ impl Panel {
         Self { display, last_refresh_ns: first_refresh_ns }
     }
 
+    /// How it refreshes now.
+    pub const fn display(&self) -> Display {
+        self.display
+    }
+
     /// The shortest time between refreshes.
     pub fn refresh_ns(&self) -> u64 {
         period_ns(self.display.rate_hz) as u64

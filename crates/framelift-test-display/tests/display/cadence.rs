@@ -5,7 +5,7 @@ use framelift_pacing::{Config, Display, Mode, Refresh};
 use framelift_test_display::{Picture, stripes};
 use framelift_vulkan::presenter::{Feedback, Presenter, PresenterOptions};
 
-use crate::rig::{ALL_FEEDBACK, REFRESH_HZ, REFRESH_NS, Rig, STEP_PX, eventually};
+use crate::rig::{REFRESH_HZ, REFRESH_NS, Rig, STEP_PX, eventually};
 
 const STRETCH: usize = 12;
 
@@ -32,7 +32,7 @@ fn settles(rig: &mut Rig, presenter: &Presenter, period_ns: u64, interval_ns: u6
 
 #[test]
 fn adaptive_mode_fills_every_refresh_with_even_motion_on_each_feedback_path() {
-    for feedback in ALL_FEEDBACK {
+    for feedback in Feedback::ALL {
         for shares_queue in [true, false] {
             let mut rig = Rig::new(feedback);
             let presenter =
@@ -41,14 +41,14 @@ fn adaptive_mode_fills_every_refresh_with_even_motion_on_each_feedback_path() {
             let status = presenter.status();
             assert!((status.pacing.refresh_hz - REFRESH_HZ).abs() < 1.3, "{feedback:?}: {status:?}");
             assert!(status.pacing.measured || feedback == Feedback::None, "{feedback:?}: {status:?}");
-            assert_eq!(status.generation_error, None);
+            assert_eq!((status.feedback, status.generation_error), (feedback, None));
         }
     }
 }
 
 #[test]
 fn one_queue_spaces_frames_evenly_when_they_do_not_fill_the_display() {
-    for feedback in ALL_FEEDBACK {
+    for feedback in Feedback::ALL {
         let mut rig = Rig::new(feedback);
         let presenter = rig.presenter(&rig.options(Mode::Fixed(2)));
         settles(&mut rig, &presenter, 4 * REFRESH_NS, 2 * REFRESH_NS, 0);
@@ -71,7 +71,7 @@ fn a_host_that_waits_for_its_frame_start_gets_each_factor() {
 
 #[test]
 fn variable_refresh_uses_relaxed_fifo_and_spaces_frames_by_their_content() {
-    let mut rig = Rig::new(Feedback::Timing);
+    let mut rig = Rig::new(Feedback::DisplayTiming);
     rig.monitor.set_display(Display::variable(144.0));
     let presenter = rig.presenter(&rig.options(Mode::Fixed(2)));
     presenter.set_display(Refresh::Variable, None).unwrap();
@@ -81,8 +81,42 @@ fn variable_refresh_uses_relaxed_fifo_and_spaces_frames_by_their_content() {
 }
 
 #[test]
+fn present_timing_finds_variable_refresh_by_itself() {
+    let mut rig = Rig::new(Feedback::PresentTiming);
+    rig.monitor.set_display(Display::variable(144.0));
+    let presenter = rig.presenter(&PresenterOptions { refresh_hz: None, ..rig.options(Mode::Fixed(2)) });
+    // No whole number of refreshes at 144 Hz is this near to 19 ms.
+    settles(&mut rig, &presenter, 38_000_000, 19_000_000, 1_500_000);
+}
+
+#[test]
+fn present_timing_reports_the_displays_times_across_a_change_of_its_clock() {
+    let mut rig = Rig::new(Feedback::PresentTiming);
+    let presenter = rig.presenter(&rig.options(Mode::Fixed(2)));
+    let mut true_ns = Vec::new();
+    for clock_id in [1, 7] {
+        rig.monitor.settings().clock_id = clock_id;
+        // More presents in all than the driver keeps results for.
+        rig.generate(&presenter, 20);
+        true_ns.extend(rig.monitor.take_pictures().iter().map(|picture| picture.shown_ns));
+        let reported = presenter.take_shown();
+        let is_true = |shown_ns: u64| true_ns.iter().any(|true_ns| true_ns.abs_diff(shown_ns) < 200_000);
+        assert!(reported.len() > 20 && reported[..20].iter().all(|shown| is_true(shown.shown_ns)), "{reported:?}");
+    }
+}
+
+#[test]
+fn a_surface_without_present_timing_gets_present_wait() {
+    let mut rig = Rig::new(Feedback::PresentTiming);
+    rig.monitor.settings().surface_has_present_timing = false;
+    let presenter = rig.presenter(&rig.options(Mode::Fixed(2)));
+    settles(&mut rig, &presenter, 2 * REFRESH_NS, REFRESH_NS, 0);
+    assert_eq!(presenter.status().feedback, Feedback::Wait);
+}
+
+#[test]
 fn a_change_of_display_mode_that_nobody_announces_is_found() {
-    for feedback in [Feedback::Timing, Feedback::Wait] {
+    for feedback in [Feedback::DisplayTiming, Feedback::PresentTiming, Feedback::Wait] {
         let mut rig = Rig::new(feedback);
         let presenter = rig.presenter(&PresenterOptions { refresh_hz: None, ..rig.options(Mode::Adaptive) });
         rig.run_free(&presenter, 3 * REFRESH_NS, 12);

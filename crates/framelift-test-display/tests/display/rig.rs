@@ -8,7 +8,7 @@ use ash::vk::{self, ImageLayout as Layout};
 use framelift_core::generate::RealFrame;
 use framelift_core::stream::{Frame, Queue as _, Ready, Session};
 use framelift_core::{Format, Rect, Size};
-use framelift_offline::vulkan::Host;
+use framelift_offline::vulkan::{Host, Instance};
 use framelift_offline::{GpuOptions, Pixels};
 use framelift_pacing::{Config, Display, Mode};
 pub use framelift_test_display::eventually;
@@ -24,7 +24,6 @@ pub const FORMAT: Format = Format::Bgra8Unorm;
 pub const REFRESH_HZ: f64 = 40.0;
 pub const REFRESH_NS: u64 = 25_000_000;
 pub const STEP_PX: f32 = 3.0;
-pub const ALL_FEEDBACK: [Feedback; 3] = [Feedback::Timing, Feedback::Wait, Feedback::None];
 
 pub struct Rig {
     uploads: Vec<(SyncPoint, Arc<(OwnedImage, OwnedBuffer)>)>,
@@ -54,6 +53,10 @@ impl Rig {
 
     /// A second rig, for a test that has one.
     pub fn beside(feedback: Feedback, validation: bool) -> Self {
+        if validation && !Instance::can_validate(feedback) {
+            eprintln!("the validation layer is older than {feedback}, which is tested without it");
+            return Self::beside(feedback, false);
+        }
         // SAFETY: the caller has the turn; the rig drops the host last, and the session has the queue to itself.
         unsafe {
             let options = GpuOptions { validation, ..GpuOptions::default() };

@@ -5,7 +5,7 @@ use framelift_core::{Error, Size};
 use framelift_pacing::{Display, Mode};
 use framelift_vulkan::presenter::{Feedback, Presentation, PresenterOptions};
 
-use crate::rig::{ALL_FEEDBACK, Rig, SIZE, eventually};
+use crate::rig::{Rig, SIZE, eventually};
 
 #[test]
 fn a_hundred_resizes_with_frames_in_flight_leak_nothing_and_generation_resumes() {
@@ -33,7 +33,7 @@ fn a_hundred_resizes_with_frames_in_flight_leak_nothing_and_generation_resumes()
 
 #[test]
 fn minimising_stops_presents_and_restoring_resumes_generation() {
-    for feedback in ALL_FEEDBACK {
+    for feedback in Feedback::ALL {
         let mut rig = Rig::new(feedback);
         let presenter = rig.presenter(&rig.options(Mode::Fixed(2)));
         rig.generate(&presenter, 1);
@@ -54,7 +54,7 @@ fn minimising_stops_presents_and_restoring_resumes_generation() {
 
 #[test]
 fn a_resize_is_followed_whatever_the_driver_says_of_it() {
-    let mut rig = Rig::new(Feedback::Timing);
+    let mut rig = Rig::new(Feedback::DisplayTiming);
     let presenter = rig.presenter(&rig.options(Mode::Fixed(2)));
     let results = [vk::Result::ERROR_OUT_OF_DATE_KHR, vk::Result::SUBOPTIMAL_KHR, vk::Result::SUCCESS];
     for (result, height) in results.into_iter().zip(40..) {

@@ -1,4 +1,4 @@
-/// The presenter's clock, in nanoseconds. On Linux and Android it is `CLOCK_MONOTONIC`, as present timing's is.
+/// The presenter's clock, in nanoseconds. On Linux and Android it is `CLOCK_MONOTONIC`, as display timing's is.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 pub fn now_ns() -> u64 {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
@@ -12,5 +12,5 @@ pub fn now_ns() -> u64 {
     START.elapsed().as_nanos() as u64 + 1
 }
 
-/// Whether times from present timing are on this clock.
-pub const MATCHES_PRESENT_TIMING: bool = cfg!(any(target_os = "linux", target_os = "android"));
+/// Whether times from `VK_GOOGLE_display_timing` are on this clock.
+pub const MATCHES_DISPLAY_TIMING: bool = cfg!(any(target_os = "linux", target_os = "android"));

@@ -49,7 +49,7 @@ impl Listener {
             self.shared.note_shown(present, expected_ns.max(now_ns()));
         }
         // While the swapchain is full, this thread has no time for present wait either.
-        if let Some((freed_by, freed_ns)) = freed_by.filter(|_| feedback != Feedback::Timing)
+        if let Some((freed_by, freed_ns)) = freed_by.filter(|_| !feedback.is_timing())
             && let Some(appeared) = self.take(|id| id == freed_by)
         {
             self.shared.scheduler.shown(appeared.id, freed_ns);
@@ -65,15 +65,15 @@ impl Listener {
     }
 
     /// Collects what is known, with no waiting.
-    pub fn poll(&mut self, swapchain: &Swapchain) {
+    pub fn poll(&mut self, swapchain: &mut Swapchain) {
         while self.wait(swapchain, 0) == Some(true) {}
-        if self.shared.options.feedback != Feedback::Timing || self.sent.is_empty() {
+        if !self.shared.options.feedback.is_timing() || self.sent.is_empty() {
             return;
         }
-        for timing in swapchain.past_timings() {
-            if let Some(present) = self.take(|id| id as u32 == timing.present_id) {
-                self.shared.scheduler.shown(present.id, timing.actual_present_time);
-                self.shared.note_shown(&present, timing.actual_present_time);
+        for (settled_id, shown_ns) in swapchain.take_past_timings() {
+            if let Some(present) = self.take(|id| id as u32 == settled_id) {
+                self.shared.scheduler.shown(present.id, shown_ns);
+                self.shared.note_shown(&present, shown_ns);
             }
         }
     }

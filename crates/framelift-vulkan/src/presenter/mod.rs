@@ -3,6 +3,8 @@
 //! The [`Presenter`] owns the swapchain and runs the scheduler and a stream on a thread of its own. It is built only on
 //! the public API of those two. The device needs `VK_KHR_swapchain` and `timelineSemaphore`.
 
+#[doc(hidden)]
+pub mod bindings;
 mod calibration;
 mod clock;
 mod copy;
@@ -10,6 +12,7 @@ mod feedback;
 mod generation;
 mod listener;
 mod options;
+mod present_timing;
 mod screen;
 mod shared;
 mod surface;
@@ -93,10 +96,15 @@ impl Presenter {
         surface: vk::SurfaceKHR,
         options: &PresenterOptions,
     ) -> Result<Self> {
-        let scheduler = Scheduler::new(options.config(), options.display()).map_err(refused)?;
         // SAFETY: the caller's promise.
-        let surface = unsafe { Surface::new(entry, session.queue(), surface) }?;
-        let shared = Arc::new(Shared::new(session.clone(), scheduler, *options));
+        let surface = unsafe { Surface::new(entry, session.queue(), surface, options.feedback) }?;
+        let feedback = match (options.feedback, &surface.present_timing) {
+            (Feedback::PresentTiming, None) => Feedback::Wait,
+            (enabled, _) => enabled,
+        };
+        let options = PresenterOptions { feedback, ..*options };
+        let scheduler = Scheduler::new(options.config(), options.display()).map_err(refused)?;
+        let shared = Arc::new(Shared::new(session.clone(), scheduler, options));
         let worker = Worker::new(shared.clone(), surface)?;
         Ok(Self { thread: Some(watcher::spawn("framelift presenter", move || worker.run())?), shared })
     }
@@ -165,7 +173,7 @@ impl Presenter {
     /// What ran, why, and with what delay.
     pub fn status(&self) -> Status {
         let pacing = self.shared.scheduler.stats();
-        Status { pacing, ..self.shared.inbox().status.clone() }
+        Status { pacing, feedback: self.shared.options.feedback, ..self.shared.inbox().status.clone() }
     }
 
     /// The pictures that appeared since the last call, at most the last 1024. With no feedback, times are planned ones.

@@ -23,7 +23,7 @@ pub struct PresenterOptions {
     /// The host renders on the session's queue, which is the default. A pair's presents are then queued at once,
     /// because later they would wait behind the next frame's rendering.
     pub shares_queue: bool,
-    /// Vulkan cannot tell whether refresh is variable, so the host says. The default is fixed.
+    /// The default is fixed. Only [`Feedback::PresentTiming`] can find it variable, and only with no `refresh_hz`.
     pub refresh: Refresh,
     /// The refresh rate, or the top rate of variable refresh. `None` has the presenter find it.
     pub refresh_hz: Option<f64>,
@@ -60,7 +60,7 @@ impl PresenterOptions {
     pub(super) fn config(&self) -> Config {
         let queueing = match (self.shares_queue, self.feedback) {
             (false, _) => Queueing::JustInTime,
-            (true, Feedback::Timing) => Queueing::Timed,
+            (true, feedback) if feedback.is_timing() => Queueing::Timed,
             (true, _) => Queueing::Ahead,
         };
         Config { queueing, ..self.pacing }
@@ -135,6 +135,8 @@ pub(super) fn validate_shown(field: &'static str, shown: &StreamImage, queue: &Q
 pub struct Status {
     /// Counts, rates, delay, and why nothing was generated for the newest frame.
     pub pacing: Stats,
+    /// The feedback in use.
+    pub feedback: Feedback,
     /// Why generation was refused or failed, until it next works. Real frames are shown meanwhile.
     pub generation_error: Option<Error>,
     /// Frames that a newer one replaced before the presenter took them.

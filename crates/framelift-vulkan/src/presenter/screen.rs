@@ -7,7 +7,7 @@ use std::time::Duration;
 use ash::vk;
 use framelift_core::stream::Queue as _;
 use framelift_core::{Error, Result, Size};
-use framelift_pacing::{Present, Refresh};
+use framelift_pacing::{Display, Present, Refresh};
 
 use super::calibration::{Found, calibrate};
 use super::copy::Picture;
@@ -15,7 +15,7 @@ use super::listener::Listener;
 use super::shared::Shared;
 use super::surface::Surface;
 use super::swapchain::{Attempt, Swapchain};
-use super::{Feedback, PresenterOptions, now_ns};
+use super::{PresenterOptions, now_ns};
 use crate::error;
 use crate::stream::{StreamImage, SyncPoint};
 
@@ -51,6 +51,8 @@ pub struct Screen {
     minimized: bool,
     /// FIFO was found not to wait, as on software drivers, so it cannot space frames.
     pub fifo_runs_free: bool,
+    /// The kind of refresh that the scheduler was given.
+    refresh: Refresh,
     /// The rate that the scheduler was given, once it has been found.
     refresh_hz: Option<f64>,
     surface: Surface,
@@ -69,6 +71,7 @@ impl Screen {
             out_of_date: false,
             minimized: false,
             fifo_runs_free: false,
+            refresh: shared.options.refresh,
             refresh_hz: shared.options.refresh_hz,
             surface,
             shared,
@@ -88,10 +91,11 @@ impl Screen {
             self.recheck_ns = 0;
         }
         if let Some((refresh, refresh_hz)) = new_display {
-            (self.options.refresh, self.options.refresh_hz, self.refresh_hz) = (refresh, refresh_hz, refresh_hz);
+            (self.options.refresh, self.options.refresh_hz) = (refresh, refresh_hz);
+            (self.refresh, self.refresh_hz) = (refresh, refresh_hz);
             self.shared.scheduler.set_display(self.options.display()).map_err(super::refused)?;
         }
-        self.swapchain.iter().for_each(|swapchain| self.listener.poll(swapchain));
+        self.swapchain.iter_mut().for_each(|swapchain| self.listener.poll(swapchain));
         Ok(())
     }
 
@@ -156,7 +160,7 @@ impl Screen {
 
     /// Half a refresh early on a fixed display, so that an error in the time does not cost a whole one.
     fn not_before_ns(&self, present: &Present) -> u64 {
-        match self.options.refresh {
+        match self.refresh {
             Refresh::Fixed => {
                 present.visible_ns.saturating_sub((0.5e9 / self.shared.scheduler.stats().refresh_hz) as u64)
             }
@@ -188,11 +192,14 @@ impl Screen {
 
     fn find_refresh_rate(&mut self, picture: &Picture<'_>) -> Result<()> {
         let (Some(swapchain), None) = (&mut self.swapchain, self.options.refresh_hz) else { return Ok(()) };
-        let found_hz = match self.options.feedback {
-            Feedback::Timing => swapchain.refresh_period_ns().map(|period_ns| 1e9 / period_ns as f64),
+        let found = match self.options.feedback {
+            feedback if feedback.is_timing() => swapchain.display(),
             _ if self.refresh_hz.is_some() => return Ok(()),
             feedback => match calibrate(swapchain, feedback, |swapchain| self.reads.show(swapchain, picture, 0))? {
-                Found::RateHz(rate_hz) => Some(*self.shared.inbox().status.measured_refresh_hz.insert(rate_hz)),
+                Found::RateHz(rate_hz) => {
+                    self.shared.inbox().status.measured_refresh_hz = Some(rate_hz);
+                    Some(Display::fixed(rate_hz))
+                }
                 Found::Nothing => None,
                 Found::NoWaiting => {
                     self.fifo_runs_free = true;
@@ -200,12 +207,17 @@ impl Screen {
                 }
             },
         };
-        let found = PresenterOptions { refresh_hz: found_hz, ..self.options }.display();
-        let display = if found.validate().is_ok() { found } else { self.options.display() };
+        let display = match found.filter(|found| found.validate().is_ok()) {
+            Some(found) if self.options.refresh == Refresh::Variable => Display::variable(found.rate_hz),
+            Some(found) => found,
+            // A driver may know nothing until a new swapchain has presented.
+            None if self.refresh_hz.is_some() => return Ok(()),
+            None => self.options.display(),
+        };
         // Drivers refine the rate as they go, and the scheduler does that too: only another mode is news.
-        if self.refresh_hz.is_none() || (display.rate_hz / self.shared.scheduler.stats().refresh_hz - 1.0).abs() > 0.02
-        {
-            self.refresh_hz = Some(display.rate_hz);
+        let is_other_rate = (display.rate_hz / self.shared.scheduler.stats().refresh_hz - 1.0).abs() > 0.02;
+        if self.refresh_hz.is_none() || is_other_rate || display.refresh != self.refresh {
+            (self.refresh, self.refresh_hz) = (display.refresh, Some(display.rate_hz));
             self.shared.scheduler.set_display(display).map_err(super::refused)?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use framelift_core::{Error, Result, Size};
 use framelift_pacing::Refresh;
 use framelift_pacing::present::{self, PresentMode};
 
-use super::PresenterOptions;
+use super::{Feedback, PresenterOptions, bindings, present_timing};
 use crate::error;
 use crate::stream::Queue;
 
@@ -19,7 +19,9 @@ pub struct Surface {
     queries: khr::surface::Instance,
     pub swapchains: khr::swapchain::Device,
     pub waits: khr::present_wait::Device,
-    pub timing: google::display_timing::Device,
+    pub display_timing: google::display_timing::Device,
+    /// If the host enabled it, and the surface has it.
+    pub present_timing: Option<present_timing::Commands>,
 }
 
 /// The formats that a blit turns `format` into with no change to what its codes mean.
@@ -39,7 +41,7 @@ fn stand_ins(format: vk::Format) -> &'static [vk::Format] {
 impl Surface {
     /// # Safety
     /// As [`Presenter::new`](super::Presenter::new) asks.
-    pub unsafe fn new(entry: &ash::Entry, queue: &Queue, raw: vk::SurfaceKHR) -> Result<Self> {
+    pub unsafe fn new(entry: &ash::Entry, queue: &Queue, raw: vk::SurfaceKHR, feedback: Feedback) -> Result<Self> {
         let (instance, device) = (&queue.instance, queue.device().raw());
         let queries = khr::surface::Instance::new(entry, instance);
         // SAFETY: the caller's promise.
@@ -53,7 +55,13 @@ impl Surface {
         }
         let (swapchains, waits) =
             (khr::swapchain::Device::new(instance, device), khr::present_wait::Device::new(instance, device));
-        Ok(Self { raw, queries, swapchains, waits, timing: google::display_timing::Device::new(instance, device) })
+        let display_timing = google::display_timing::Device::new(instance, device);
+        let present_timing = match feedback {
+            // SAFETY: the caller's promise.
+            Feedback::PresentTiming => unsafe { present_timing::Commands::new(entry, queue, raw) },
+            _ => None,
+        };
+        Ok(Self { raw, queries, swapchains, waits, display_timing, present_timing })
     }
 
     /// The swapchain for frames of `format` and `size`. Its extent is zero while the window is minimised.
@@ -95,7 +103,9 @@ impl Surface {
         };
         let (alphas, identity) = (limits.supported_composite_alpha, vk::SurfaceTransformFlagsKHR::IDENTITY);
         let first_alpha = vk::CompositeAlphaFlagsKHR::from_raw(alphas.as_raw() & alphas.as_raw().wrapping_neg());
+        let timed = bindings::SWAPCHAIN_CREATE_PRESENT_ID_2 | bindings::SWAPCHAIN_CREATE_PRESENT_TIMING;
         Ok(vk::SwapchainCreateInfoKHR::default()
+            .flags(if self.present_timing.is_some() { timed } else { Default::default() })
             .surface(self.raw)
             .min_image_count(present::image_count(limits.min_image_count, limits.max_image_count, MOST_FACTOR).images)
             .image_format(image_format)

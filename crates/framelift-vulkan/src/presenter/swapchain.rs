@@ -8,11 +8,13 @@ use ash::prelude::VkResult;
 use ash::vk;
 use framelift_core::stream::Queue as _;
 use framelift_core::{Result, Size};
+use framelift_pacing::Display;
 
 use super::copy::Picture;
+use super::present_timing::PresentTiming;
 use super::shared::Shared;
 use super::surface::Surface;
-use super::{Feedback, copy, now_ns};
+use super::{Feedback, bindings, copy, now_ns};
 use crate::objects::Owned;
 use crate::stream::{Batch, SyncPoint};
 use crate::{Image, error};
@@ -38,6 +40,7 @@ pub struct Swapchain {
     acquire_semaphores: VecDeque<(Owned<vk::Semaphore>, Option<SyncPoint>)>,
     /// The id of the last present.
     pub presents: u64,
+    present_timing: Option<PresentTiming>,
     surface: Surface,
     shared: Arc<Shared>,
 }
@@ -71,9 +74,13 @@ impl Swapchain {
             images,
             acquire_semaphores,
             presents: 0,
+            present_timing: None,
             surface: surface.clone(),
             shared: shared.clone(),
         };
+        // SAFETY: `Surface::design` set the flags for it, and only this thread uses the swapchain.
+        let timing = surface.present_timing.clone().map(|commands| unsafe { PresentTiming::new(commands, raw) });
+        new.present_timing = timing.transpose().map_err(&failed)?;
         let size = Size::new(info.image_extent.width, info.image_extent.height);
         // SAFETY: the swapchain is new.
         for image in unsafe { surface.swapchains.get_swapchain_images(raw) }.map_err(failed)? {
@@ -100,15 +107,24 @@ impl Swapchain {
         self.images.len()
     }
 
-    pub fn refresh_period_ns(&self) -> Option<u64> {
+    /// What either kind of timing says of the display.
+    pub fn display(&self) -> Option<Display> {
+        if let Some(timing) = &self.present_timing {
+            return timing.display();
+        }
         // SAFETY: the host enabled display timing, and only this thread uses the swapchain.
-        let cycle = unsafe { self.surface.timing.get_refresh_cycle_duration(self.raw) };
-        cycle.ok().map(|cycle| cycle.refresh_duration)
+        let cycle = unsafe { self.surface.display_timing.get_refresh_cycle_duration(self.raw) };
+        cycle.ok().map(|cycle| Display::fixed(1e9 / cycle.refresh_duration as f64))
     }
 
-    pub fn past_timings(&self) -> Vec<vk::PastPresentationTimingGOOGLE> {
+    /// The low bits of the id, and the time, of presents that either kind of timing has newly reported.
+    pub fn take_past_timings(&mut self) -> Vec<(u32, u64)> {
+        if let Some(timing) = &mut self.present_timing {
+            return timing.take_past();
+        }
         // SAFETY: as above. What makes this fail makes the next present fail too, which deals with it.
-        unsafe { self.surface.timing.get_past_presentation_timing(self.raw) }.unwrap_or_default()
+        let past = unsafe { self.surface.display_timing.get_past_presentation_timing(self.raw) }.unwrap_or_default();
+        past.iter().map(|timing| (timing.present_id, timing.actual_present_time)).collect()
     }
 
     /// Copies a picture into the next image, and presents it: where the driver can, not before `not_before_ns`. The
@@ -156,18 +172,23 @@ impl Swapchain {
         Ok(Attempt { read: Some(read), result, freed_by })
     }
 
-    fn present(&self, index: u32, copied: vk::Semaphore, not_before_ns: u64) -> VkResult<bool> {
-        let Self { raw, surface, shared, .. } = self;
+    fn present(&mut self, index: u32, copied: vk::Semaphore, not_before_ns: u64) -> VkResult<bool> {
+        let request = self.present_timing.as_mut().and_then(|timing| timing.request(not_before_ns));
+        let Self { raw, surface, shared, .. } = &*self;
         let (waits, swapchains, indices, ids) = ([copied], [*raw], [index], [self.presents]);
         let times = [vk::PresentTimeGOOGLE { present_id: self.presents as u32, desired_present_time: not_before_ns }];
+        let mut ids2 = bindings::PresentId2 { swapchain_count: 1, p_present_ids: ids.as_ptr(), ..Default::default() };
+        let p_timing_infos = request.as_slice().as_ptr();
+        let mut requests = bindings::PresentTimingsInfo { swapchain_count: 1, p_timing_infos, ..Default::default() };
         let (mut times, mut ids) =
             (vk::PresentTimesInfoGOOGLE::default().times(&times), vk::PresentIdKHR::default().present_ids(&ids));
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         let info = match shared.options.feedback {
-            Feedback::Timing => info.push_next(&mut times),
+            Feedback::DisplayTiming => info.push_next(&mut times),
+            Feedback::PresentTiming if request.is_some() => info.push_next(&mut ids2).push_next(&mut requests),
             Feedback::Wait => info.push_next(&mut ids),
-            Feedback::None => info,
+            Feedback::PresentTiming | Feedback::None => info,
         };
         // SAFETY: the queue is held, and the copy that signals the semaphore was submitted.
         shared.queue().with_raw(|queue| unsafe { surface.swapchains.queue_present(queue, &info) })

@@ -28,7 +28,7 @@ pub fn run(args: &Args) -> Result<(Row, Featured)> {
     let base_delay_ns = stats.delay_ns - stats.added_delay_ns;
     let row = Row {
         display_hz: (stats.refresh_hz * 100.0).round() / 100.0,
-        feedback: Some(format!("{:?}", measured.feedback).to_lowercase()),
+        feedback: Some(measured.status.feedback.to_string()),
         generation_ms: ms(stats.generation_ns as i64),
         shown_frames: measured.shown.len(),
         missed_refreshes: cadence.missed_refreshes,
