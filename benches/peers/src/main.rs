@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use framelift_cli::commands::bench::measure::{measure, median, warm_up_and_play};
+use framelift_cli::commands::bench::measure::{Stopwatch, median};
 use framelift_cli::commands::bench::{Content, FRAME_COUNT, to_and_fro};
 use framelift_cli::commands::options::{GpuArgs, parse_size};
 use framelift_cli::commands::say;
 use framelift_cli::commands::upscale::{FORMATS, Model, upscale_frame};
-use framelift_cli::provenance::Provenance;
+use framelift_cli::provenance::{Provenance, describe_checksum};
 use framelift_cli::sequence::Sequence;
 use framelift_cli::staged::Staging;
-use framelift_core::upscale::{UpscaleFrame, Upscaler, render_size};
+use framelift_core::upscale::{UpscaleFrame, UpscaleModel, Upscaler, render_size};
 use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Runner};
 use framelift_scenes::score::{self, Pixel, SETTLING_FRAMES, Scorer, Scores};
@@ -71,7 +71,7 @@ fn run_framelift(gpu: &Gpu, clip: &Clip) -> Result<Outcome> {
 
     frames.truncate(FRAME_COUNT);
     let content = Content::new(clip.manifest.clone(), frames)?;
-    let cost = measure::<Upscaler>(gpu, &options, TIMED_FRAMES, |upscaler, step| {
+    let cost = Stopwatch::new(TIMED_FRAMES).measure::<Upscaler>(gpu, &options, |upscaler, step| {
         let step = content.step(step);
         upscaler.run(&UpscaleFrame { motion_scale: step.motion_scale, ..upscale_frame(step.frame, &output) })?;
         Ok(())
@@ -87,7 +87,7 @@ fn run_fsr(device_name: &str, clip: &Clip) -> Result<Outcome> {
         Ok(score::display(&bytemuck::pod_collect_to_vec(&fsr.download()?)))
     })?;
 
-    let counted = warm_up_and_play(TIMED_FRAMES, |step| {
+    let counted = Stopwatch::new(TIMED_FRAMES).play(|step| {
         let (_, index, motion_scale) = to_and_fro(step, frames.len().min(FRAME_COUNT));
         fsr.run(step, &frames[index], motion_scale[0] < 0.0, step == 0)
     })?;
@@ -117,7 +117,8 @@ fn main() -> Result<()> {
     let gpu = args.gpu.open()?;
     let content = args.sequence.as_ref().map_or("the built-in scene".into(), |path| path.display().to_string());
     let (model, sizes, formats) = ("as in each row".into(), "as in each table".into(), FORMATS.into());
-    say(Provenance { model, sizes, formats, content, ..Provenance::on(gpu.info()) })?;
+    let model_checksum = describe_checksum(UpscaleModel::Temporal.built_in_weights().map(|weights| weights.checksum()));
+    say(Provenance { model, model_checksum, sizes, formats, content, ..Provenance::on(gpu.info()) })?;
     say(
         "The port runs at exposure 1 with no sharpening. Its time includes its clears, and it skips AMD's motion dilation.",
     )?;

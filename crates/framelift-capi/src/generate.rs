@@ -48,7 +48,7 @@ impl fl_generator_desc {
         let render_size = given(self.max_render_size).unwrap_or(self.display_size).into();
         Ok(GenerateOptions {
             max_render_size: (!truth("color_only", self.color_only)?).then_some(render_size),
-            model: choice("model", self.model, &[GenerateModel::Auto, GenerateModel::Analytic])?,
+            model: choice("model", self.model, GenerateModel::ALL)?,
             depth: depth_range(self.depth)?,
             ..GenerateOptions::new(
                 self.display_size.into(),

@@ -7,10 +7,11 @@ pub mod commands;
 pub mod files;
 pub mod frame;
 pub mod overlap;
-pub mod provenance;
 pub mod sequence;
 pub mod staged;
 pub mod traced;
+
+pub use framelift_offline::provenance;
 
 mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
 use framelift_core::{Error, Format, Result, Size};
 
@@ -64,6 +64,15 @@ impl Gpu {
             (Session::Vulkan(_), _) => true,
             #[cfg(feature = "wgpu")]
             (Session::Wgpu(session), format) => session.format(format).is_ok(),
+        }
+    }
+
+    /// On Vulkan, the device and its queue, for commands of the caller's own. Let go of the queue before any other call.
+    pub fn vulkan(&self) -> Option<(&vulkan::Host, MutexGuard<'_, vulkan::Queue>)> {
+        match &self.0 {
+            Session::Vulkan(session) => Some((&session.host, session.queue())),
+            #[cfg(feature = "wgpu")]
+            Session::Wgpu(_) => None,
         }
     }
 

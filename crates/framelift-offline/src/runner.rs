@@ -5,15 +5,6 @@ use framelift_core::{Effect, Memory, Result, Timing, Timings};
 use crate::gpu::Session;
 use crate::{Gpu, Texture, vulkan};
 
-/// What one run cost.
-#[derive(Clone, Debug)]
-pub struct Measurement {
-    /// The GPU's time.
-    pub gpu: Timings,
-    /// The CPU's time in the back end's `record`.
-    pub cpu: Duration,
-}
-
 /// One effect on a [`Gpu`].
 pub struct Runner<E: Effect>(Played<E>);
 
@@ -40,7 +31,7 @@ impl<E: Effect> Runner<E> {
         Self::timed(gpu, options, Timing::Off)
     }
 
-    /// Creates the effect, and keeps a [`Measurement`] of each run.
+    /// Creates the effect, and keeps the [`Timings`] of each run.
     pub fn timed(gpu: &Gpu, options: &E::Options, timing: Timing) -> Result<Self> {
         Ok(Self(match &gpu.0 {
             Session::Vulkan(session) => Played::Vulkan(vulkan::Runner::new(session, options, timing)?.into()),
@@ -54,9 +45,14 @@ impl<E: Effect> Runner<E> {
         on_either!(&mut self.0, runner => runner.run(frame))
     }
 
-    /// Waits for the GPU, and returns the measurements of the runs since the last call.
-    pub fn finish(&mut self) -> Result<Vec<Measurement>> {
+    /// Waits for the GPU, and returns the times of the runs since the last call.
+    pub fn finish(&mut self) -> Result<Vec<Timings>> {
         on_either!(&mut self.0, runner => runner.finish())
+    }
+
+    /// The CPU's time so far in recording; on wgpu, with that in `CommandEncoder::finish`.
+    pub fn recording_time(&self) -> Duration {
+        on_either!(&self.0, runner => runner.recording_time)
     }
 
     /// The effect.

@@ -44,6 +44,9 @@ fn main() {
         }
     }
     assert!(scheduler.stats().presented_generated > 2 * FRAMES, "the run must exercise generation");
+    let (version, processor) = (env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
+    println!("framelift: {version}; device: one {processor} core; no driver, API, model, formats or sizes");
+    println!("sync: simulated vsync at 120 Hz; presenting: not timed; content: seeded, jittery times at 47 Hz\n");
     println!("{:<22}{:>10}{:>10}", "call", "median ns", "99% ns");
     for (name, mut times_ns) in timings.0 {
         times_ns.sort_unstable();

@@ -4,8 +4,9 @@
 
 use std::error::Error;
 
-use framelift_core::{Size, Timing};
-use framelift_offline::{Gpu, GpuOptions, Measurement, Runner, Texture};
+use framelift_core::{Size, Timing, Timings};
+use framelift_offline::provenance::Provenance;
+use framelift_offline::{Gpu, GpuOptions, Runner, Texture};
 use framelift_scenes::room::{
     CachedOptions, CachedRoom, MAX_SAMPLES, Room, RoomPlanes, RoomRenderer, RoomShot, RoomTracer,
 };
@@ -32,9 +33,9 @@ fn mean(gpu: &Gpu, frames: std::ops::Range<u32>, mut render: impl FnMut(u32) -> 
 }
 
 /// The median time of a frame that takes `runs` runs.
-fn median_ms(measurements: Vec<Measurement>, runs: usize) -> f64 {
+fn median_ms(measurements: Vec<Timings>, runs: usize) -> f64 {
     let mut times: Vec<f64> =
-        measurements.chunks(runs).map(|frame| frame.iter().map(|run| run.gpu.total_ms).sum()).collect();
+        measurements.chunks(runs).map(|frame| frame.iter().map(|run| run.total_ms).sum()).collect();
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }
@@ -59,7 +60,8 @@ fn main() -> Outcome<()> {
     let mut plain = Runner::<RoomTracer>::timed(&gpu, &(), Timing::Total)?;
     let mut cached = CachedRoom::new(&gpu, &CachedOptions::new(size), Timing::Total)?;
     let planes = RoomPlanes::new(&gpu, size)?;
-    println!("{} at {size}", gpu.info().name);
+    let (model, formats, content) = ("grid".into(), "Rgba16Float light".into(), "the built-in room".into());
+    println!("{}\n", Provenance { model, formats, sizes: size.to_string(), content, ..Provenance::on(gpu.info()) });
 
     for (name, room) in [("lit indirectly", Room::INDIRECT), ("by day", Room::STILL)] {
         let shot = |frame| RoomShot::new(room, frame, size);

@@ -20,6 +20,15 @@ pub struct Device {
     /// The one real queue.
     pub guard: Arc<QueueGuard>,
     pub monitor: Arc<Monitor>,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+}
+
+impl Device {
+    /// Whether all memory is the host's, as on lavapipe.
+    pub fn shows_pixels(&self) -> bool {
+        let types = self.memory.memory_types_as_slice();
+        types.iter().all(|kind| kind.property_flags.contains(vk::MemoryPropertyFlags::HOST_VISIBLE))
+    }
 }
 
 pub static DEVICES: Registry<Device> = Registry::new();
@@ -81,7 +90,9 @@ pub unsafe extern "system" fn create(
         let created = link.create(&instance.below, physical_device, &real, callbacks, device).map(|below| {
             let guard = QueueGuard::new(&link.instance_below(&instance.below), &below, below.get_device_queue(0, 0));
             let (queues, monitor) = (Queue::all(*device, &*info), instance.monitor.clone());
-            DEVICES.insert(*device, Device { below, commands: link.commands, queues, guard: guard.into(), monitor });
+            let (commands, memory) =
+                (link.commands, instance.below.get_physical_device_memory_properties(physical_device));
+            DEVICES.insert(*device, Device { below, commands, queues, guard: guard.into(), monitor, memory });
         });
         asked.into_iter().for_each(|(switch, value)| *switch = value);
         created.err().unwrap_or_default()

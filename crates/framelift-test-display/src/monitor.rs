@@ -65,7 +65,7 @@ pub struct Picture {
     pub usage: vk::ImageUsageFlags,
     /// The family and the index of the queue that presented it.
     pub queue: [u32; 2],
-    /// Its pixels, row after row.
+    /// Its pixels, row after row; none on a GPU.
     pub bytes: Vec<u8>,
 }
 

@@ -57,8 +57,10 @@ pub struct Swapchain {
     display: Option<(Presents, JoinHandle<()>)>,
 }
 
-/// Linear, in lavapipe's one kind of memory, so that the pixels can be read with no commands.
-unsafe fn create_image(device: &ash::Device, info: &vk::SwapchainCreateInfoKHR<'_>) -> (vk::Image, vk::DeviceMemory) {
+/// Linear, in lavapipe's one kind of memory, so that the pixels can be read with no commands. On a GPU they are never
+/// read, and lie where a real swapchain's would.
+unsafe fn create_image(known: &Device, info: &vk::SwapchainCreateInfoKHR<'_>) -> (vk::Image, vk::DeviceMemory) {
+    let device = &known.below;
     let mutable = info.flags.contains(vk::SwapchainCreateFlagsKHR::MUTABLE_FORMAT);
     let info = vk::ImageCreateInfo::default()
         .flags(if mutable { vk::ImageCreateFlags::MUTABLE_FORMAT } else { vk::ImageCreateFlags::empty() })
@@ -68,13 +70,18 @@ unsafe fn create_image(device: &ash::Device, info: &vk::SwapchainCreateInfoKHR<'
         .mip_levels(1)
         .array_layers(info.image_array_layers)
         .samples(vk::SampleCountFlags::TYPE_1)
-        .tiling(vk::ImageTiling::LINEAR)
+        .tiling(if known.shows_pixels() { vk::ImageTiling::LINEAR } else { vk::ImageTiling::OPTIMAL })
         .usage(info.image_usage);
     // SAFETY: the caller gives a valid swapchain's description.
     unsafe {
         let image = device.create_image(&info, None).unwrap();
-        let size = device.get_image_memory_requirements(image).size;
-        let memory = device.allocate_memory(&vk::MemoryAllocateInfo::default().allocation_size(size), None).unwrap();
+        let needs = device.get_image_memory_requirements(image);
+        let suits = |&index: &u32| {
+            let flags = known.memory.memory_types[index as usize].property_flags;
+            needs.memory_type_bits & 1 << index != 0 && flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+        };
+        let place = vk::MemoryAllocateInfo::default().memory_type_index((0..32).find(suits).unwrap());
+        let memory = device.allocate_memory(&place.allocation_size(needs.size), None).unwrap();
         device.bind_image_memory(image, memory, 0).unwrap();
         (image, memory)
     }
@@ -107,7 +114,8 @@ impl Shared {
         }
         let desired_ns = time.map_or(0, |time| time.desired_present_time);
         let shown_ns = lock(&self.device.monitor.panel).present(now_ns(), desired_ns);
-        self.device.monitor.show(Picture { shown_ns, queue, bytes: self.read(image), ..self.blank.clone() });
+        let bytes = if self.device.shows_pixels() { self.read(image) } else { Vec::new() };
+        self.device.monitor.show(Picture { shown_ns, queue, bytes, ..self.blank.clone() });
         let mut schedule = lock(&self.schedule);
         if let Some(replaced) = schedule.on_screen.replace(image) {
             schedule.free_ns[replaced] = shown_ns;
@@ -152,7 +160,7 @@ impl Swapchain {
         let (format, mode, usage) = (info.image_format, info.present_mode, info.image_usage);
         let shared = Arc::new(Shared {
             // SAFETY: the caller gives a valid swapchain's description.
-            images: (0..count).map(|_| unsafe { create_image(&device.below, info) }).collect(),
+            images: (0..count).map(|_| unsafe { create_image(&device, info) }).collect(),
             blank: Picture { shown_ns: 0, size, format, mode, usage, queue: [0; 2], bytes: Vec::new() },
             headless: is_headless(info.surface),
             schedule: Mutex::new(Schedule { free_ns: vec![0; count as usize], ..Schedule::default() }),

@@ -4,13 +4,18 @@ use crate::hud::{HudMode, UiPlane, UiSource};
 use crate::{Camera, DepthRange, Format, Luminance, Rect, Size, Transfer};
 
 /// How a [`Generator`](super::Generator) makes its picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::VariantArray)]
 pub enum GenerateModel {
     /// The best that there is: [`Analytic`](Self::Analytic).
     #[default]
     Auto,
     /// Warps by the host's motion and by optical flow, blended by fixed rules.
     Analytic,
+}
+
+impl GenerateModel {
+    /// Every one, in order.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 }
 
 /// What is fixed when a [`Generator`](super::Generator) is created.

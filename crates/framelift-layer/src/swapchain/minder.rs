@@ -62,7 +62,8 @@ impl Round {
             let totals = format!(
                 "{bypassed} bypassed, {dropped} dropped; {frames} frames became {real} real and {generated} generated"
             );
-            log(format_args!("{}; {totals}", describe(&status).join("; ")));
+            let pair_ms = status.pacing.generation_ns as f64 / 1e6;
+            log(format_args!("{}; {pair_ms:.2} ms for a pair; {totals}", describe(&status).join("; ")));
             self.logged_error.clone_from(&status.generation_error);
         }
         presenter.set_overlay(settings.overlay.then(|| self.canvas.draw(&describe(&status))).transpose()?)

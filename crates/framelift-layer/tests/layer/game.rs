@@ -279,6 +279,12 @@ impl Window {
         }
     }
 
+    /// Waits until the GPU has filled the image.
+    pub fn await_drawing(&self, index: u32) {
+        // SAFETY: `draw` has submitted the fence.
+        unsafe { self.gpu.raw.wait_for_fences(&[*self.slots[index as usize].done], true, u64::MAX) }.unwrap();
+    }
+
     /// The next picture: the stripes, a step further.
     pub fn next_stripes(&mut self) -> Pixels {
         self.frames += 1;

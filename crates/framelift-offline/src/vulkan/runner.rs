@@ -4,24 +4,26 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use framelift_core::{Effect, Result, Timing};
+use framelift_core::{Effect, Result, Timing, Timings};
 use framelift_vulkan::{Context, ContextOptions};
 
 use super::Session;
-use crate::{Measurement, Texture};
+use crate::Texture;
 
 pub struct Runner<E: Effect> {
     pub context: Context<E>,
-    /// The serial number and recording time of each run in flight.
-    in_flight: VecDeque<(u64, Duration)>,
-    measurements: Vec<Measurement>,
+    pub recording_time: Duration,
+    /// The serial number of each run in flight.
+    in_flight: VecDeque<u64>,
+    timings: Vec<Timings>,
     session: Arc<Session>,
 }
 
 impl<E: Effect> Runner<E> {
     pub fn new(session: &Arc<Session>, options: &E::Options, timing: Timing) -> Result<Self> {
         let context = Context::with_options(&session.device, options, ContextOptions { timing, ..Default::default() })?;
-        Ok(Self { context, in_flight: VecDeque::new(), measurements: Vec::new(), session: session.clone() })
+        let (recording_time, in_flight, timings) = Default::default();
+        Ok(Self { context, recording_time, in_flight, timings, session: session.clone() })
     }
 
     pub fn run(&mut self, frame: &E::Frame<Texture>) -> Result<E::Outcome> {
@@ -29,7 +31,8 @@ impl<E: Effect> Runner<E> {
             let start = Instant::now();
             // SAFETY: textures are always in the general layout, and wait for the GPU before they go.
             let outcome = unsafe { self.context.record(commands, serial, frame) }?;
-            self.in_flight.push_back((serial, start.elapsed()));
+            self.recording_time += start.elapsed();
+            self.in_flight.push_back(serial);
             Ok(outcome)
         });
         self.retire();
@@ -38,17 +41,17 @@ impl<E: Effect> Runner<E> {
 
     fn retire(&mut self) {
         let finished = self.session.queue().finished();
-        while let Some((serial, cpu)) = self.in_flight.pop_front_if(|(serial, _)| *serial <= finished) {
+        while let Some(serial) = self.in_flight.pop_front_if(|serial| *serial <= finished) {
             // SAFETY: its fence has signalled.
             unsafe { self.context.retire(serial) };
-            self.measurements.extend(self.context.timings().map(|gpu| Measurement { gpu: gpu.clone(), cpu }));
+            self.timings.extend(self.context.timings().cloned());
         }
     }
 
-    pub fn finish(&mut self) -> Result<Vec<Measurement>> {
+    pub fn finish(&mut self) -> Result<Vec<Timings>> {
         self.session.queue().finish()?;
         self.retire();
-        Ok(std::mem::take(&mut self.measurements))
+        Ok(std::mem::take(&mut self.timings))
     }
 }
 

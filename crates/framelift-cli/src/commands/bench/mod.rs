@@ -9,7 +9,6 @@ mod radiance;
 mod report;
 mod upscale;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -21,10 +20,11 @@ use framelift_scenes::{Renderer, Scene};
 use indicatif::ProgressBar;
 
 pub use self::content::{Content, FRAME_COUNT, Step, to_and_fro};
+use self::measure::Stopwatch;
 use self::report::{Case, Report, Row};
 use super::options::{GpuArgs, name_of, number_within, parse_size};
 use super::say;
-use crate::provenance::{Provenance, describe_checksum};
+use crate::provenance::Provenance;
 use crate::sequence::{Plane, Sequence};
 use crate::staged::Staging;
 
@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Time on this sequence, at its sizes, in place of the built-in scene; may be repeated
-    #[arg(long, conflicts_with_all = ["size", "ratio"])]
+    #[arg(long, conflicts_with_all = ["size", "ratio", "seed"])]
     sequence: Vec<PathBuf>,
     /// Only these effects
     #[arg(long, value_enum, value_delimiter = ',')]
@@ -67,6 +67,9 @@ pub struct Args {
     /// Display size over render size [default: 2; at the last size also 1.5 to upscale, and 1 to interpolate]
     #[arg(long, value_delimiter = ',', value_parser = number_within(1.0, 3.0))]
     ratio: Vec<f32>,
+    /// Builds another harbour, and starts somewhere else in it
+    #[arg(long, default_value_t = 0)]
+    seed: u32,
     /// How many frames each median is of
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
@@ -81,12 +84,13 @@ pub struct Args {
 struct Bench<'a> {
     args: &'a Args,
     gpu: Gpu,
+    stopwatch: Stopwatch,
     rows: Vec<Row>,
     progress: ProgressBar,
 }
 
 impl Bench<'_> {
-    /// Adds a row, unless its model was not asked for. `play` is as for [`measure::measure`].
+    /// Adds a row, and to a table at once, unless its model was not asked for. `play` is as for [`Stopwatch::measure`].
     fn time<E: Effect>(
         &mut self,
         case: Case,
@@ -95,8 +99,14 @@ impl Bench<'_> {
     ) -> Result<()> {
         if self.args.model.is_empty() || self.args.model.contains(&case.model) {
             self.progress.set_message(format!("{} {} at {}", case.effect, case.model, Size::from(case.display)));
-            let cost = measure::measure(&self.gpu, options, self.args.frames as usize, play)?;
-            self.rows.push(Row { case, backend: name_of(&self.args.gpu.backend), cost });
+            let cost = self.stopwatch.measure(&self.gpu, options, play)?;
+            let row = Row { case, backend: name_of(&self.args.gpu.backend), cost };
+            match self.args {
+                Args { json: true, .. } => {}
+                Args { passes: true, .. } => self.progress.suspend(|| say(format_args!("{row:#}")))?,
+                _ => self.progress.suspend(|| say(&row))?,
+            }
+            self.rows.push(row);
         }
         Ok(())
     }
@@ -139,7 +149,7 @@ impl Bench<'_> {
                 let ratios = if args.ratio.is_empty() { defaults.collect() } else { args.ratio.clone() };
                 ratios.into_iter().map(move |ratio| {
                     let render_size = render_size(display_size, ratio);
-                    Staging { scene: Scene::default(), render_size, display_size, rate_hz }
+                    Staging { scene: Scene { seed: args.seed, ..Scene::default() }, render_size, display_size, rate_hz }
                 })
             };
             if self.wants(Kind::Copy) {
@@ -166,9 +176,25 @@ impl Bench<'_> {
     }
 }
 
+fn provenance(args: &Args, gpu: &Gpu, sequences: &[Sequence]) -> Provenance {
+    let [model, model_checksum, sizes] = ["as in each row"; 3].map(String::from);
+    let (to_upscale, to_interpolate) = (super::upscale::FORMATS, super::interpolate::FORMAT);
+    let formats = format!("{to_upscale}; {to_interpolate:?} colour to interpolate; Rgba16Float light to denoise");
+    let content = match sequences {
+        [] => format!("the built-in harbour with seed {}; the built-in room to denoise and cache", args.seed),
+        some => Vec::from_iter(some.iter().map(Sequence::name)).join(", "),
+    };
+    Provenance { model, model_checksum, formats, sizes, content, ..Provenance::on(gpu.info()) }
+}
+
 pub(super) fn run(args: &Args) -> Result<()> {
     let sequences = args.sequence.iter().map(|path| Sequence::open(path)).collect::<Result<Vec<_>>>()?;
-    let mut bench = Bench { args, gpu: args.gpu.open()?, rows: Vec::new(), progress: ProgressBar::new_spinner() };
+    let (gpu, stopwatch) = (args.gpu.open()?, Stopwatch::new(args.frames as usize));
+    let provenance = provenance(args, &gpu, &sequences);
+    if !args.json {
+        say(format_args!("{provenance}\n\n{}", report::heading()))?;
+    }
+    let mut bench = Bench { args, gpu, stopwatch, rows: Vec::new(), progress: ProgressBar::new_spinner() };
     let timed = match &sequences[..] {
         [] => bench.time_scene(),
         some => some.iter().try_for_each(|sequence| bench.time_sequence(sequence)),
@@ -176,23 +202,8 @@ pub(super) fn run(args: &Args) -> Result<()> {
     bench.progress.finish_and_clear();
     timed?;
     ensure!(!bench.rows.is_empty(), "nothing was timed; no effect on this content matches --effect and --model");
-
-    let names: Vec<_> = sequences.iter().map(Sequence::name).collect();
-    let checksums =
-        bench.rows.iter().filter_map(|row| Some(format!("{} {}", row.case.model, row.case.model_checksum.as_ref()?)));
-    let checksums = Vec::from_iter(BTreeSet::from_iter(checksums)).join(", ");
-    let provenance = Provenance {
-        model: "as in each row".into(),
-        model_checksum: if checksums.is_empty() { describe_checksum(None) } else { checksums },
-        formats: format!("{}; {:?} colour to interpolate", super::upscale::FORMATS, super::interpolate::FORMAT),
-        sizes: "as in each row".into(),
-        content: if names.is_empty() { "the built-in scene".into() } else { names.join(", ") },
-        ..Provenance::on(bench.gpu.info())
-    };
-    let report = Report { provenance, results: bench.rows };
-    match args {
-        Args { json: true, .. } => say(serde_json::to_string_pretty(&report)?),
-        Args { passes: true, .. } => say(format_args!("{report:#}")),
-        _ => say(report),
+    if args.json {
+        say(serde_json::to_string_pretty(&Report { provenance, results: bench.rows })?)?;
     }
+    Ok(())
 }

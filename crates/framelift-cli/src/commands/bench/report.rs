@@ -47,30 +47,31 @@ pub struct Report {
     pub results: Vec<Row>,
 }
 
-impl fmt::Display for Report {
+/// The table's first line.
+pub fn heading() -> String {
+    format!("{:<52} {:>9}  {:>9} {:>9} {:>8} {:>7}", "effect", "render", "display", "GPU ms", "CPU µs", "MiB")
+}
+
+impl fmt::Display for Row {
     /// `{:#}` adds each pass.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{}\n", self.provenance)?;
-        write!(out, "{:<52} {:>9}  {:>9} {:>9} {:>8} {:>7}", "effect", "render", "display", "GPU ms", "CPU µs", "MiB")?;
-        for Row { case, cost, .. } in &self.results {
-            let details = [
-                Some(format!("{} {}", case.effect, case.model)),
-                case.factor.map(|factor| format!("{factor}x")),
-                case.inputs.as_ref().map(|inputs| format!("inputs {inputs}")),
-                case.hud.as_ref().map(|hud| format!("hud {hud}")),
-                case.signals.map(|count| format!("{count} signals")),
-                case.queries.map(|count| format!("{count} queries")),
-                case.training_samples.map(|count| format!("{count} samples")),
-            ];
-            let title = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
-            let [render, display] = [case.render, case.display].map(|size| Size::from(size).to_string());
-            let Cost { gpu_ms, cpu_us, memory_mib, .. } = cost;
-            write!(out, "\n{title:<52} {render:>9}  {display:>9} {gpu_ms:>9.3} {cpu_us:>8.1} {memory_mib:>7.1}")?;
-            for (name, time_ms) in cost.passes.iter().filter(|_| cost.passes.len() > 1) {
-                if out.alternate() {
-                    write!(out, "\n    {name:<69} {time_ms:>9.3}")?;
-                }
-            }
+        let Self { case, cost, .. } = self;
+        let details = [
+            Some(format!("{} {}", case.effect, case.model)),
+            case.model_checksum.clone(),
+            case.factor.map(|factor| format!("{factor}x")),
+            case.inputs.as_ref().map(|inputs| format!("inputs {inputs}")),
+            case.hud.as_ref().map(|hud| format!("hud {hud}")),
+            case.signals.map(|count| format!("{count} signals")),
+            case.queries.map(|count| format!("{count} queries")),
+            case.training_samples.map(|count| format!("{count} samples")),
+        ];
+        let title = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let [render, display] = [case.render, case.display].map(|size| Size::from(size).to_string());
+        let Cost { gpu_ms, cpu_us, memory_mib, passes, .. } = cost;
+        write!(out, "{title:<52} {render:>9}  {display:>9} {gpu_ms:>9.3} {cpu_us:>8.1} {memory_mib:>7.1}")?;
+        if out.alternate() && passes.len() > 1 {
+            passes.iter().try_for_each(|(name, time_ms)| write!(out, "\n    {name:<69} {time_ms:>9.3}"))?;
         }
         Ok(())
     }

@@ -48,7 +48,7 @@ pub(super) fn run(gpu: &Gpu, size: Size, out: &Path, saves_sequence: bool) -> Re
             upscaled = picture(&result)?;
         }
     }
-    let gpu_ms = median(chain.denoiser.finish()?.iter().map(|run| run.gpu.total_ms));
+    let gpu_ms = median(chain.denoiser.finish()?.iter().map(|run| run.total_ms));
     contest.print(format!("Denoising, seven signals at {traced_size}"), "one sample, ending in the cache", gpu_ms)?;
 
     let enlarged = |picture: &RgbaImage| imageops::resize(picture, size.width, size.height, FilterType::Nearest);

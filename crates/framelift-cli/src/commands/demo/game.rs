@@ -102,7 +102,7 @@ impl Game {
     /// The median GPU times of upscaling and of generating a frame.
     pub fn gpu_ms(&mut self) -> Result<[f64; 2]> {
         fn typical<E: Effect>(runner: &mut Runner<E>) -> Result<f64> {
-            Ok(median(runner.finish()?.iter().map(|run| run.gpu.total_ms)))
+            Ok(median(runner.finish()?.iter().map(|run| run.total_ms)))
         }
         Ok([typical(&mut self.upscaler)?, typical(&mut self.generator)?])
     }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use framelift_offline::DeviceInfo;
 use serde::{Deserialize, Serialize};
+
+use crate::DeviceInfo;
 
 /// What every report and benchmark says of itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
