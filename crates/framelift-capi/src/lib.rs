@@ -32,6 +32,7 @@ pub mod image;
 pub mod input;
 pub mod metal;
 pub mod pacing;
+pub mod pacing_stats;
 pub mod presenter;
 pub mod queue;
 pub mod radiance;

@@ -1,14 +1,15 @@
 //! The scheduler. It touches no GPU and reads no clock.
 
 use framelift::pacing::{
-    self, Bypass, Config, Decision, Display, Mode, Outcome, Picture, Policy, Present, Queueing, Refresh,
-    RefreshEstimator, Scheduler, SourceFrame, Stats, Submission,
+    self, Config, Decision, Display, Mode, Outcome, Picture, Policy, Present, Queueing, Refresh, RefreshEstimator,
+    Scheduler, SourceFrame, Submission,
 };
 use framelift::{Error, Result};
 
 use crate::error::{fl_result, guard};
 use crate::handles::Handles;
 use crate::input::{array, choice, fill, given, out, read, truth};
+use crate::pacing_stats::{FL_BYPASS_NONE, bypass_code, fl_bypass, fl_pacing_stats};
 use crate::stream::FL_MAX_SAMPLES;
 
 /// Decides which frames to generate, and when real and generated frames reach the screen. All its times are
@@ -129,34 +130,6 @@ pub unsafe extern "C" fn fl_scheduler_set_display(
 ) -> fl_result {
     // SAFETY: the caller's promise.
     with_scheduler(scheduler, |it| it.set_display(unsafe { read("desc", desc) }?.to_rust()?.1).map_err(refused))
-}
-
-/// Why nothing is generated for a source frame.
-pub type fl_bypass = u32;
-pub const FL_BYPASS_NONE: fl_bypass = 0;
-pub const FL_BYPASS_OFF: fl_bypass = 1;
-pub const FL_BYPASS_RESET: fl_bypass = 2;
-pub const FL_BYPASS_FRAME_GAP: fl_bypass = 3;
-/// The last request has not finished.
-pub const FL_BYPASS_BUSY: fl_bypass = 4;
-/// Results were repeatedly late or failed.
-pub const FL_BYPASS_COOLDOWN: fl_bypass = 5;
-pub const FL_BYPASS_SOURCE_TOO_SLOW: fl_bypass = 6;
-pub const FL_BYPASS_SOURCE_FAST_ENOUGH: fl_bypass = 7;
-/// No refresh is free between the pair.
-pub const FL_BYPASS_NO_SLOT: fl_bypass = 8;
-
-fn bypass_code(bypass: Bypass) -> fl_bypass {
-    match bypass {
-        Bypass::Off => FL_BYPASS_OFF,
-        Bypass::Reset => FL_BYPASS_RESET,
-        Bypass::FrameGap => FL_BYPASS_FRAME_GAP,
-        Bypass::Busy => FL_BYPASS_BUSY,
-        Bypass::Cooldown => FL_BYPASS_COOLDOWN,
-        Bypass::SourceTooSlow => FL_BYPASS_SOURCE_TOO_SLOW,
-        Bypass::SourceFastEnough => FL_BYPASS_SOURCE_FAST_ENOUGH,
-        Bypass::NoSlot => FL_BYPASS_NO_SLOT,
-    }
 }
 
 /// The frames to generate between a source frame and the one before it.
@@ -317,61 +290,6 @@ pub unsafe extern "C" fn fl_scheduler_next_frame_start(
 pub unsafe extern "C" fn fl_scheduler_is_in_use(scheduler: *mut fl_scheduler, id: u64, in_use: *mut u32) -> fl_result {
     // SAFETY: the caller's promise.
     with_scheduler(scheduler, |it| unsafe { out("in_use", in_use) }.map(|out| _ = out.write(it.is_in_use(id).into())))
-}
-
-/// What a scheduler has done so far.
-#[repr(C)]
-#[derive(Default)]
-pub struct fl_pacing_stats {
-    pub struct_size: u32,
-    pub version: u32,
-    pub source_frames: u64,
-    pub presented_real: u64,
-    pub presented_generated: u64,
-    /// Source frames for which nothing was generated.
-    pub bypassed: u64,
-    /// Frames that were due but never appeared.
-    pub dropped: u64,
-    pub source_hz: f64,
-    pub shown_hz: f64,
-    /// The recent delay beyond what real frames pay anyway.
-    pub added_delay_ns: i64,
-    /// That delay and `shown_hz` come from display feedback, and are not just the planned ones.
-    pub measured: u32,
-    /// Why nothing was generated for the newest source frame.
-    pub bypass: fl_bypass,
-    /// Real frames left out on purpose, because they fell between refreshes.
-    pub skipped_real: u64,
-    pub cooldowns: u64,
-    /// The refresh rate in use, as feedback has refined it.
-    pub refresh_hz: f64,
-    /// The recent mean time from a source frame's arrival to the end of its request.
-    pub generation_ns: u64,
-    /// The recent mean of shown time minus content time.
-    pub delay_ns: i64,
-}
-
-impl fl_pacing_stats {
-    pub(crate) fn set(&mut self, found: &Stats) {
-        *self = Self {
-            source_frames: found.source_frames,
-            presented_real: found.presented_real,
-            presented_generated: found.presented_generated,
-            bypassed: found.bypassed,
-            dropped: found.dropped,
-            source_hz: found.source_hz,
-            shown_hz: found.shown_hz,
-            added_delay_ns: found.added_delay_ns,
-            measured: found.measured.into(),
-            bypass: found.bypass.map_or(FL_BYPASS_NONE, bypass_code),
-            skipped_real: found.skipped_real,
-            cooldowns: found.cooldowns,
-            refresh_hz: found.refresh_hz,
-            generation_ns: found.generation_ns,
-            delay_ns: found.delay_ns,
-            ..*self
-        };
-    }
 }
 
 #[unsafe(no_mangle)]

@@ -20,7 +20,8 @@ use crate::generate::{fl_frame_pair, fl_generate_model, fl_generator_desc};
 use crate::handles::{Handles, lock};
 use crate::image::fl_image;
 use crate::input::{choice, fill, fl_depth, fl_size, given, out, read, text, truth};
-use crate::pacing::{fl_pacing_stats, fl_scheduler_desc};
+use crate::pacing::fl_scheduler_desc;
+use crate::pacing_stats::fl_pacing_stats;
 use crate::queue::{HostQueue, QUEUES, fl_queue, fl_sync_point};
 use crate::stream::color_range;
 

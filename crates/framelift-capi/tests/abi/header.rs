@@ -1,6 +1,6 @@
 use std::mem::offset_of;
 
-use framelift_c::{catalog::*, features::*, governor::*};
+use framelift_c::{catalog::*, features::*, governor::*, pacing_stats::*};
 use framelift_c::{
     check::*, cuts::*, flow::*, metal::*, presenter::*, queue::*, reactive::*, sharpen::*, swapchain::*,
 };

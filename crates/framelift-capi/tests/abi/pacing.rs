@@ -2,7 +2,7 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use ash::vk;
-use framelift_c::{pacing::*, swapchain::*};
+use framelift_c::{pacing::*, pacing_stats::*, swapchain::*};
 
 use crate::{init, ok, refused};
 

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use framelift::pacing::Display;
 use framelift::{Format, Size};
 use framelift_c::error::FL_UNSUPPORTED;
-use framelift_c::{generate::*, pacing::*, presenter::*, queue::*, stream::*};
+use framelift_c::{generate::*, pacing::*, pacing_stats::*, presenter::*, queue::*, stream::*};
 use framelift_test_display::{Monitor, eventually, headless_surface};
 
 use crate::rig::Rig;
