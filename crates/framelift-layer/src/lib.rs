@@ -10,9 +10,11 @@ mod commands;
 mod device;
 mod exit;
 mod instance;
+mod queue_choice;
 mod requirements;
 pub mod settings;
 mod swapchain;
+mod switched;
 
 use std::fmt::Display;
 use std::io::Write;

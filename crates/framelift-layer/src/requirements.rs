@@ -1,7 +1,6 @@
 //! What the layer adds to the program's device: a queue if one is spare, extensions and features.
 
 use std::ffi::{CStr, c_char};
-use std::io::{Read, Write};
 
 use ash::{khr, vk};
 use framelift_layer_base::{find, slice};
@@ -9,6 +8,8 @@ use framelift_vulkan::Features;
 use framelift_vulkan::presenter::{Feedback, bindings};
 
 use crate::instance::Instance;
+use crate::queue_choice::{QueueChoice, choose_queue};
+use crate::switched::{Switched, enable};
 
 /// Extensions that would steer or time the real swapchain, which is not the program's any more.
 pub fn is_hidden(name: &CStr) -> bool {
@@ -24,83 +25,12 @@ pub fn is_hidden(name: &CStr) -> bool {
     .contains(&name)
 }
 
-/// The queue that the layer uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct QueueChoice {
-    pub family: u32,
-    pub index: u32,
-    /// The program did not ask for it.
-    pub spare: bool,
-}
-
-/// A queue of the family that the program renders on, so that images need not change hands: one more if there is one.
-fn choose_queue(
-    asked: &[vk::DeviceQueueCreateInfo<'_>],
-    families: &[vk::QueueFamilyProperties],
-) -> Option<QueueChoice> {
-    let can = |info: &&vk::DeviceQueueCreateInfo<'_>, flags| {
-        families[info.queue_family_index as usize].queue_flags.contains(flags)
-    };
-    let usable = asked.iter().filter(|info| info.flags.is_empty() && can(info, vk::QueueFlags::COMPUTE));
-    let info = usable.min_by_key(|info| !can(info, vk::QueueFlags::GRAPHICS))?;
-    let family = info.queue_family_index;
-    let taken: u32 =
-        asked.iter().filter(|other| other.queue_family_index == family).map(|other| other.queue_count).sum();
-    let spare = taken < families[family as usize].queue_count;
-    Some(QueueChoice { family, index: if spare { info.queue_count } else { 0 }, spare })
-}
-
-/// Features in the program's own structs that the layer has switched on. Dropping this switches them off again.
-///
-/// A chain cannot be copied, because it may hold structs of unknown size, and a feature cannot be given twice.
-#[derive(Default)]
-struct Switched(Vec<*mut vk::Bool32>);
-
-impl Switched {
-    /// Returns whether the feature is now on, which it cannot be made if the struct is in read-only memory.
-    unsafe fn on(&mut self, feature: *mut vk::Bool32) -> bool {
-        // SAFETY: the caller gives a field of a struct that lives until this is dropped.
-        unsafe {
-            if *feature == vk::FALSE {
-                // The kernel does the writing, so read-only memory is an error and not a crash.
-                let _ = std::io::pipe().and_then(|(mut reader, mut writer)| {
-                    writer.write_all(&vk::TRUE.to_ne_bytes())?;
-                    reader.read_exact(&mut *feature.cast::<[u8; 4]>())
-                });
-                self.0.extend((feature.read_volatile() != vk::FALSE).then_some(feature));
-            }
-            feature.read_volatile() != vk::FALSE
-        }
-    }
-}
-
-impl Drop for Switched {
-    fn drop(&mut self) {
-        // SAFETY: each was written before, and its struct still lives.
-        self.0.iter().for_each(|&feature| unsafe { *feature = vk::FALSE });
-    }
-}
-
 /// What the device has for the layer.
 #[derive(Clone, Debug)]
 pub struct Granted {
     pub queue: QueueChoice,
     pub features: Features,
     pub feedback: Feedback,
-}
-
-/// Switches features on in the program's struct of this type, or else in `$own`, which joins the chain.
-macro_rules! enable {
-    ($info:ident, $switched:ident, $own:ident: $module:ident::$kind:ident { $($field:ident),+ }) => {
-        match find::<$module::$kind>($info.p_next) {
-            Some(theirs) => $($switched.on(&raw mut (*theirs).$field))&&+,
-            None => {
-                $own = $module::$kind { $($field: vk::TRUE,)+ p_next: $info.p_next.cast_mut(), ..Default::default() };
-                $info.p_next = (&raw mut $own).cast_const().cast();
-                true
-            }
-        }
-    };
 }
 
 /// Calls `create` with the program's description and the layer's additions, or says why the layer cannot work.
@@ -201,33 +131,5 @@ pub unsafe fn with_additions<T>(
         let created = create(&info.enabled_extension_names(&names))
             .map_err(|result| format!("the driver returned {result:?}"))?;
         Ok(Some((created, Granted { queue, features, feedback })))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use vk::QueueFlags as Can;
-
-    use super::*;
-
-    fn choose(asked: &[(u32, u32)]) -> Option<(u32, u32, bool)> {
-        let families = [(Can::TRANSFER, 2), (Can::COMPUTE, 4), (Can::GRAPHICS | Can::COMPUTE, 2)].map(
-            |(queue_flags, queue_count)| vk::QueueFamilyProperties { queue_flags, queue_count, ..Default::default() },
-        );
-        let describe = |&(queue_family_index, queue_count)| vk::DeviceQueueCreateInfo {
-            queue_family_index,
-            queue_count,
-            ..Default::default()
-        };
-        let asked: Vec<_> = asked.iter().map(describe).collect();
-        choose_queue(&asked, &families).map(|choice| (choice.family, choice.index, choice.spare))
-    }
-
-    #[test]
-    fn the_layer_takes_a_spare_queue_of_the_rendering_family_or_else_shares_its_first() {
-        assert_eq!(choose(&[(0, 1), (1, 1), (2, 1)]), Some((2, 1, true)));
-        assert_eq!(choose(&[(1, 1), (2, 2)]), Some((2, 0, false)));
-        assert_eq!(choose(&[(1, 3)]), Some((1, 3, true)));
-        assert_eq!(choose(&[(0, 1)]), None);
     }
 }

@@ -1,5 +1,20 @@
 //! Swapchain policy for hosts that present for themselves. The functions know no GPU API: modes map one to one onto
 //! Vulkan's, and images and semaphores are indices into the host's own arrays.
+//!
+//! ```
+//! use framelift_pacing::present::{self, Content, Semaphores};
+//!
+//! // A surface that takes 2 to 8 images, at factor 2.
+//! let count = present::image_count(2, 8, 2);
+//! let semaphores = Semaphores { frames_in_flight: 2, frames: count.frames, images: count.images };
+//! assert_eq!((semaphores.acquire_count(), semaphores.present_count()), (4, 4));
+//!
+//! // For each source frame. The callback stands for vkAcquireNextImageKHR.
+//! let mut free = [3, 1].into_iter();
+//! let held = present::acquire_images(&semaphores, 0, 2, |_call| free.next().ok_or("timeout")).unwrap();
+//! let order = Vec::from_iter(present::plan(&held.images, false).map(|step| (step.content, step.image)));
+//! assert_eq!(order, [(Content::Generated(0.5), 3), (Content::Real, 1)]);
+//! ```
 
 use arrayvec::ArrayVec;
 

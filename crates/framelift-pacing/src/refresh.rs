@@ -10,6 +10,14 @@ const SHORTEST_PERIOD_NS: u64 = 1_000_000;
 const LONGEST_PERIOD_NS: u64 = 100_000_000;
 
 /// Finds a display's refresh period from the intervals between frames that were queued back to back.
+///
+/// ```
+/// let mut estimator = framelift_pacing::RefreshEstimator::default();
+/// for interval_ms in [10, 10, 20, 10, 10, 10, 3, 10, 10] {
+///     estimator.observe(interval_ms * 1_000_000);
+/// }
+/// assert_eq!(estimator.period_ns(), Some(10_000_000));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct RefreshEstimator {
     intervals_ns: ArrayVec<u64, INTERVALS>,

@@ -1,16 +1,18 @@
 //! `framelift run`.
 
+use std::env;
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 use framelift_layer::settings::{CONFIG_VARIABLE, FRAME_LOG_VARIABLE, Settings, variable};
 use framelift_layer::{ENABLE_VARIABLE, manifest};
 
 use super::say;
+use crate::files::{create_folder, start_frame_log, write_atomically};
 
 const LIBRARY: &str = "libframelift_layer.so";
 /// Where the library for each kind of program may be, from the folder of this one: as built, and as installed.
@@ -88,32 +90,22 @@ fn manifests() -> Result<Vec<(String, String)>> {
 
 fn write(data_folder: &Path, manifests: &[(String, String)]) -> Result<()> {
     let folder = data_folder.join(MANIFEST_FOLDER);
-    let write = |(name, text): &(String, String)| {
-        // Renamed into place, because another program may be starting.
-        let draft = folder.join(format!("{}.draft", std::process::id()));
-        fs::create_dir_all(&folder)
-            .and_then(|()| fs::write(&draft, text))
-            .and_then(|()| fs::rename(draft, folder.join(name)))
-    };
-    manifests
-        .iter()
-        .try_for_each(write)
-        .with_context(|| format!("cannot write the layer's manifest to {}", folder.display()))
+    create_folder(&folder)?;
+    // Another program may be starting, and must not read half of one.
+    manifests.iter().try_for_each(|(name, text)| write_atomically(&folder.join(name), text.as_bytes()))
 }
 
 /// The data folders to search, with one first that offers the layer. Steam's container drops `VK_LAYER_PATH`, but
 /// carries over the implicit layers that it finds through these.
 fn data_folders(manifests: &[(String, String)]) -> Result<OsString> {
-    let given = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let cache =
-        given("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(PathBuf::from(given("HOME")?).join(".cache")));
-    let cache = cache.context("there is nowhere for the layer's manifest; set HOME or XDG_CACHE_HOME")?;
+    let cache = Xdg::new().context("there is nowhere for the layer's manifest; set HOME")?.cache_dir();
     // One folder for each copy of framelift, so that two can run at once.
     let mut hasher = DefaultHasher::new();
     manifests.hash(&mut hasher);
     let folder = std::path::absolute(cache)?.join(format!("framelift/{:016x}", hasher.finish()));
     write(&folder, manifests)?;
-    let others = given("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share".into());
+    let others =
+        env::var_os("XDG_DATA_DIRS").filter(|list| !list.is_empty()).unwrap_or("/usr/local/share:/usr/share".into());
     env::join_paths([folder].into_iter().chain(env::split_paths(&others)))
         .context("the cache folder's name has a colon; set XDG_CACHE_HOME")
 }
@@ -144,7 +136,7 @@ pub fn run(args: &Args) -> Result<()> {
         command.env(CONFIG_VARIABLE, std::path::absolute(path)?);
     }
     if let Some(path) = &args.frame_log {
-        crate::files::start_frame_log(path, "")?;
+        start_frame_log(path, "")?;
         command.env(FRAME_LOG_VARIABLE, std::path::absolute(path)?);
     }
     become_program(command).with_context(|| format!("cannot run {}", args.command[0].display()))

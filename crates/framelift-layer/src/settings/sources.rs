@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Read};
 use std::path::PathBuf;
 use std::{env, fs};
 
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 use toml::{Table, Value};
 
 use super::{KEYS, Settings};
@@ -39,9 +40,7 @@ impl Sources {
     /// Those of this process.
     pub fn of_process() -> Self {
         let given = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
-        let folder =
-            given("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| Some(PathBuf::from(given("HOME")?).join(".config")));
-        let usual = folder.map(|folder| (folder.join("framelift/layer.toml"), false));
+        let usual = Xdg::new().ok().map(|folders| (folders.config_dir().join("framelift/layer.toml"), false));
         let variables =
             KEYS.into_iter().filter_map(|key| Some((key, given(&variable(key))?.to_string_lossy().into_owned())));
         // Under Wine the first argument is the Windows program, where the executable is Wine's own.

@@ -1,11 +1,11 @@
 //! Appends what a presenter shows to the [frame log](framelift_pacing::log), if the user asked for one.
 
-use std::ffi::CStr;
 use std::fs::File;
 use std::io::Write;
 
 use ash::vk;
 use framelift_pacing::log::{header, lines};
+use framelift_vulkan::Identity;
 use framelift_vulkan::presenter::{Presenter, PresenterOptions, now_ns};
 
 use crate::device::Device;
@@ -28,24 +28,14 @@ impl FrameLog {
             false => Err(std::io::Error::other("it is not a file")),
         };
         let file = opened.inspect_err(|error| log(format_args!("cannot write {}: {error}", path.display()))).ok()?;
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
         // SAFETY: the layer works only on devices with Vulkan 1.2.
-        unsafe { device.instance.below.get_physical_device_properties2(device.physical_device, &mut all) };
-        let (about, vk::Extent2D { width, height }) = (all.properties, info.image_extent);
-        let text = |text: Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+        let Identity { name, driver, api } = unsafe { Identity::of(&device.instance.below, device.physical_device) };
+        let vk::Extent2D { width, height } = info.image_extent;
         let queue = if options.shares_queue { "the program's" } else { "a spare" };
         let facts = [
-            ("device", text(about.device_name_as_c_str())),
-            ("driver", format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()))),
-            (
-                "api",
-                format!(
-                    "Vulkan 1.{}.{}",
-                    vk::api_version_minor(about.api_version),
-                    vk::api_version_patch(about.api_version)
-                ),
-            ),
+            ("device", name),
+            ("driver", driver),
+            ("api", api),
             ("version", env!("CARGO_PKG_VERSION").into()),
             ("model", format!("{:?}, factor {}", options.model, options.pacing.mode).to_lowercase()),
             ("model_checksum", "none".into()),

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use ash::{ext, vk};
 use framelift_core::{Error, FastPaths, Result};
 use framelift_vulkan::presenter::Feedback;
-use framelift_vulkan::{Device, Features, error};
+use framelift_vulkan::{Device, Features, Identity, error};
 
 use crate::DeviceInfo;
 
@@ -118,13 +118,10 @@ impl Instance {
         // SAFETY: the instance listed the device, and nothing of Vulkan 1.2 is asked before the version is known.
         unsafe {
             let properties = self.raw.get_physical_device_properties(device);
-            let version = Some(properties.api_version).filter(|&version| version >= vk::API_VERSION_1_2)?;
-            let mut driver = vk::PhysicalDeviceDriverProperties::default();
-            self.raw.get_physical_device_properties2(
-                device,
-                &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver),
-            );
-            let text = |text: Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+            if properties.api_version < vk::API_VERSION_1_2 {
+                return None;
+            }
+            let Identity { name, driver, api } = Identity::of(&self.raw, device);
             let mut capabilities =
                 Device::query_capabilities(&self.raw, device, Features::recommended(&self.entry, &self.raw, device));
             if properties.device_type == vk::PhysicalDeviceType::CPU {
@@ -132,9 +129,9 @@ impl Instance {
                 capabilities.fast_paths -= FastPaths::F16 | FastPaths::MATRICES_16 | FastPaths::MATRICES_8;
             }
             Some(DeviceInfo {
-                name: text(properties.device_name_as_c_str()),
-                driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
-                api: format!("Vulkan 1.{}.{}", vk::api_version_minor(version), vk::api_version_patch(version)),
+                name,
+                driver,
+                api,
                 kind: match properties.device_type {
                     vk::PhysicalDeviceType::DISCRETE_GPU => "discrete",
                     vk::PhysicalDeviceType::INTEGRATED_GPU => "integrated",

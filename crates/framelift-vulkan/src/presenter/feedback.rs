@@ -1,5 +1,4 @@
 use std::ffi::CStr;
-use std::fmt;
 
 use ash::{google, khr, vk};
 
@@ -7,7 +6,22 @@ use super::bindings as ext;
 use super::clock::MATCHES_DISPLAY_TIMING;
 
 /// How the presenter learns when frames appear.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+///
+/// ```
+/// use framelift_vulkan::ash::{self, vk};
+/// use framelift_vulkan::presenter::{Feedback, FeedbackFeatures, PresenterOptions};
+///
+/// # unsafe fn create(entry: &ash::Entry, instance: &ash::Instance, gpu: vk::PhysicalDevice, info: vk::DeviceCreateInfo) {
+/// let feedback = unsafe { Feedback::available(entry, instance, gpu) }[0];
+/// let names = Vec::from_iter(feedback.extensions().iter().chain([&ash::khr::swapchain::NAME]).map(|name| name.as_ptr()));
+/// let mut room = FeedbackFeatures::default();
+/// let info = feedback.enable(info.enabled_extension_names(&names), &mut room);
+/// let device = unsafe { instance.create_device(gpu, &info, None) };
+/// let options = PresenterOptions { feedback, ..Default::default() };
+/// # }
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Feedback {
     /// `VK_GOOGLE_display_timing`: exact times, the refresh rate, and presents that the driver holds until they are due.
     DisplayTiming,
@@ -19,17 +33,6 @@ pub enum Feedback {
     /// No extension. Only a full swapchain tells of the display.
     #[default]
     None,
-}
-
-impl fmt::Display for Feedback {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::DisplayTiming => "display_timing",
-            Self::PresentTiming => "present_timing",
-            Self::Wait => "wait",
-            Self::None => "none",
-        })
-    }
 }
 
 /// Room for the structs that [`Feedback::enable`] adds to a chain.
