@@ -25,6 +25,16 @@ impl DepthRange {
 }
 
 /// A frame's camera. Matrices are column-major and hold no jitter; clip space has y up and depth from 0 to 1.
+///
+/// ```
+/// # use framelift_core::{Camera, DepthRange};
+/// let view = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, -1.7, 0.0, 1.0];
+/// // A right angle of view down -z, with the near plane at 0.1 and no far one.
+/// let projection = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 0.1, 0.0];
+/// let camera = Camera { view, projection };
+/// assert_eq!(camera.depth_range(), DepthRange { inverted: true, infinite: true });
+/// assert_eq!(camera.fov_y_rad().map(|angle| angle.to_degrees().round()), Some(90.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// World space to view space.

@@ -29,6 +29,14 @@ impl BufferState {
 }
 
 /// Part of a host's buffer. Its queue family does not change.
+///
+/// ```
+/// use framelift_vulkan::{Buffer, BufferState, ash::vk};
+///
+/// # let raw = vk::Buffer::null();
+/// let whole = Buffer::new(raw, 4096, vk::BufferUsageFlags::STORAGE_BUFFER);
+/// let part = Buffer { offset: 256, bytes: 1024, before: BufferState::COMPUTE, after: BufferState::COMPUTE, ..whole };
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Buffer {
     /// The buffer.

@@ -41,6 +41,13 @@ fn frames_in_one_submission_equal_frames_submitted_apart() {
 }
 
 #[test]
+fn a_pipeline_cache_changes_no_pixel() {
+    let host = Host::new();
+    let Some(cached) = host.with_pipeline_cache() else { return eprintln!("skipped: the adapter has no such cache") };
+    assert_eq!(cached.run(&mut cached.upscaler(), &[0, 1]), host.run(&mut host.upscaler(), &[0, 1]));
+}
+
+#[test]
 fn refused_and_rewound_frames_leave_history_alone() {
     let host = Host::new();
     let mut upscaler = host.upscaler();

@@ -24,6 +24,17 @@ impl Host {
         Self::on(self.adapter.clone())
     }
 
+    /// Another device, which compiles through a pipeline cache. Only wgpu's Vulkan has those.
+    pub fn with_pipeline_cache(&self) -> Option<Self> {
+        let wanted = wgpu::DeviceDescriptor { required_features: wgpu::Features::PIPELINE_CACHE, ..Default::default() };
+        let (device, queue) = pollster::block_on(self.adapter.request_device(&wanted)).ok()?;
+        let empty = wgpu::PipelineCacheDescriptor { label: None, data: None, fallback: false };
+        // SAFETY: it is given no data.
+        let cache = unsafe { device.create_pipeline_cache(&empty) };
+        let device = Device::new(&self.adapter, &device, &queue).with_pipeline_cache(cache);
+        Some(Self { device, queue, adapter: self.adapter.clone() })
+    }
+
     fn on(adapter: wgpu::Adapter) -> Self {
         let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
         Self { device: Device::new(&adapter, &device, &queue), queue, adapter }
