@@ -10,6 +10,7 @@ extern crate self as framelift_core;
 
 mod camera;
 pub mod catalog;
+mod compiling;
 pub mod denoise;
 mod effect;
 mod error;

@@ -16,7 +16,8 @@ const WORKGROUP_THREADS: u32 = 256;
 pub struct DeviceOptions {
     /// The optional features that the host enabled.
     pub enabled: Features,
-    /// A cache for the pipelines that contexts create, or null.
+    /// A cache for the pipelines that contexts create, or null. Several threads use it at once, so do not create it as
+    /// externally synchronised.
     pub pipeline_cache: vk::PipelineCache,
     /// Where device memory comes from.
     pub allocator: Option<Arc<dyn Allocator>>,

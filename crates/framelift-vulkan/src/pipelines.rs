@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use ash::vk;
 use framelift_core::shader::{BindingKind, Shader};
-use framelift_core::{PipelinePlan, Result};
+use framelift_core::{PipelinePlan, Plan, Result};
 
 use crate::Device;
 use crate::objects::Owned;
@@ -21,10 +21,10 @@ pub const fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
 }
 
 /// The two samplers that shaders may name.
-pub struct Samplers([Owned<vk::Sampler>; 2]);
+struct Samplers([Owned<vk::Sampler>; 2]);
 
 impl Samplers {
-    pub fn new(device: &Device) -> Result<Self> {
+    fn new(device: &Device) -> Result<Self> {
         let create = |filter| {
             let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
             let info = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
@@ -59,16 +59,32 @@ impl LivePipelines {
     }
 }
 
+fn key(plan: &PipelinePlan) -> Key {
+    (std::ptr::from_ref(plan.shader).addr(), std::ptr::from_ref(plan.variant).addr(), plan.switches)
+}
+
 impl Pipeline {
-    /// The device's pipeline for `plan`, created if none is alive.
-    pub fn shared(device: &Device, plan: &PipelinePlan, samplers: &Arc<Samplers>) -> Result<Arc<Self>> {
-        let key = (std::ptr::from_ref(plan.shader).addr(), std::ptr::from_ref(plan.variant).addr(), plan.switches);
-        if let Some(live) = device.0.pipelines.lock().get(&key).and_then(Weak::upgrade) {
+    /// The device's pipelines for `plan`, in its order; those that are not alive are created.
+    pub fn all(device: &Device, plan: &Plan) -> Result<Vec<Arc<Self>>> {
+        let samplers = Arc::new(Samplers::new(device)?);
+        let shared = |plan: &PipelinePlan| Self::shared(device, plan, &samplers);
+        // Vulkan promises a host that its callbacks run on the thread that made the call.
+        let lacks = |plan: &PipelinePlan| device.callbacks().is_none() && Self::live(device, plan).is_none();
+        let _kept_alive = plan.compile_missing(lacks, shared)?;
+        plan.pipelines.iter().map(shared).collect()
+    }
+
+    fn live(device: &Device, plan: &PipelinePlan) -> Option<Arc<Self>> {
+        device.0.pipelines.lock().get(&key(plan)).and_then(Weak::upgrade)
+    }
+
+    fn shared(device: &Device, plan: &PipelinePlan, samplers: &Arc<Samplers>) -> Result<Arc<Self>> {
+        if let Some(live) = Self::live(device, plan) {
             return Ok(live);
         }
         // Compiled outside the lock, so that contexts can be created on several threads at once.
         let pipeline = Arc::new(Self::new(device, plan, samplers)?);
-        device.0.pipelines.lock().insert(key, Arc::downgrade(&pipeline));
+        device.0.pipelines.lock().insert(key(plan), Arc::downgrade(&pipeline));
         Ok(pipeline)
     }
 

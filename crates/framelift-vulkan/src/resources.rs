@@ -4,7 +4,7 @@ use ash::vk;
 use framelift_core::{Memory, Plan, Result};
 
 use crate::objects::{OwnedBuffer, OwnedImage};
-use crate::pipelines::{Pipeline, Samplers};
+use crate::pipelines::Pipeline;
 use crate::{Device, Place};
 
 /// A plan, made real.
@@ -28,15 +28,10 @@ impl Resources {
             | BufferUsage::TRANSFER_DST;
         let buffers =
             plan.buffers.iter().map(|buffer| OwnedBuffer::new(device, buffer.name, buffer.bytes, usage, Place::Device));
-        let samplers = Arc::new(Samplers::new(device)?);
         Ok(Self {
             images: images.collect::<Result<_>>()?,
             buffers: buffers.collect::<Result<_>>()?,
-            pipelines: plan
-                .pipelines
-                .iter()
-                .map(|plan| Pipeline::shared(device, plan, &samplers))
-                .collect::<Result<_>>()?,
+            pipelines: Pipeline::all(device, &plan)?,
             plan,
         })
     }

@@ -11,6 +11,10 @@ use crate::{Device, to_wgpu_format};
 /// The address of a shader's variant, and its switches.
 type Key = (usize, u32);
 
+fn key(plan: &PipelinePlan) -> Key {
+    (std::ptr::from_ref(plan.variant).addr(), plan.switches)
+}
+
 /// Every pipeline that a device's contexts have had. wgpu translates a shader anew each time, whatever its cache holds.
 #[derive(Debug, Default)]
 pub struct Pipelines {
@@ -28,9 +32,16 @@ impl Pipelines {
         self.built.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Compiles those of `plan` that the device lacks, several at once.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn prepare(device: &Device, plan: &framelift_core::Plan) -> Result<()> {
+        let lacks = |plan: &PipelinePlan| !device.pipelines.built().contains_key(&key(plan));
+        plan.compile_missing(lacks, |plan| Self::get(device, plan)).map(drop)
+    }
+
     /// A pipeline that fails is not kept.
     pub fn get(device: &Device, plan: &PipelinePlan) -> Result<Pipeline> {
-        let (pipelines, key) = (&device.pipelines, (std::ptr::from_ref(plan.variant).addr(), plan.switches));
+        let (pipelines, key) = (&device.pipelines, key(plan));
         if let Some(built) = pipelines.built().get(&key) {
             return Ok(built.clone());
         }

@@ -22,6 +22,8 @@ pub fn buffer(device: &wgpu::Device, name: &str, size: u64, usage: BufferUsages)
 
 impl Resources {
     pub fn new(lent: &Device, plan: Plan) -> Result<Self> {
+        #[cfg(not(target_family = "wasm"))]
+        Pipelines::prepare(lent, &plan)?;
         let device = lent.raw();
         let image = |plan: &ImagePlan| {
             let format = to_wgpu_format(plan.format).expect("a plan takes its formats from the capabilities");
