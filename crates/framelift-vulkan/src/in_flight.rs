@@ -4,18 +4,16 @@ use arrayvec::ArrayVec;
 use ash::vk;
 use framelift_core::{Command, Error, Recording, Result, Timing, Timings};
 
+use crate::descriptors::{Descriptors, Sets};
 use crate::objects::{Owned, OwnedBuffer};
-use crate::pipelines::descriptor_type;
 use crate::resources::Resources;
-use crate::{Device, Place, error};
+use crate::{Device, Place};
 
 /// Before the first barrier, before the first step, after each step, and after the last barrier.
 pub const MAX_TIMESTAMPS: usize = Recording::MAX_STEPS + 3;
 
-pub type Sets = ArrayVec<vk::DescriptorSet, { Recording::MAX_STEPS }>;
-
 pub struct Slot {
-    descriptors: Owned<vk::DescriptorPool>,
+    descriptors: Descriptors,
     /// Written by the host, which is quicker than a transfer and its barrier.
     pub constants: OwnedBuffer,
     pub timestamps: Option<Owned<vk::QueryPool>>,
@@ -31,24 +29,7 @@ impl Slot {
         if timing != Timing::Off && device.0.timestamp_period.is_none() {
             return Err(Error::Unsupported("the device has no timestamps on compute queues; turn timing off".into()));
         }
-        use vk::DescriptorType as Type;
-        let sizes =
-            [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE, Type::STORAGE_IMAGE, Type::SAMPLER].map(
-                |ty| {
-                    let counts = resources.pipelines.iter().map(|pipeline| {
-                        pipeline.shader.bindings.iter().filter(|binding| descriptor_type(binding.kind) == ty).count()
-                    });
-                    vk::DescriptorPoolSize {
-                        ty,
-                        descriptor_count: (counts.fold(1, usize::max) * Recording::MAX_STEPS) as u32,
-                    }
-                },
-            );
         let (raw, callbacks, report_bytes) = (device.raw(), device.callbacks(), resources.plan.report_bytes);
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(Recording::MAX_STEPS as u32).pool_sizes(&sizes);
-        // SAFETY: every count is above zero.
-        let descriptors =
-            Owned::new(device, "creating descriptors", unsafe { raw.create_descriptor_pool(&info, callbacks) })?;
         let info =
             vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_TIMESTAMPS as u32);
         // SAFETY: the device has timestamps.
@@ -58,7 +39,7 @@ impl Slot {
             || OwnedBuffer::new(device, "report", report_bytes, vk::BufferUsageFlags::TRANSFER_DST, Place::Host);
         let (constant_bytes, usage) = (Recording::MAX_CONSTANT_BYTES as u64, vk::BufferUsageFlags::UNIFORM_BUFFER);
         Ok(Self {
-            descriptors,
+            descriptors: Descriptors::new(device, resources)?,
             constants: OwnedBuffer::new(device, "constants", constant_bytes, usage, Place::Shared)?,
             timestamps: (timing != Timing::Off).then(timestamps).transpose()?,
             report: (report_bytes > 0).then(report).transpose()?,
@@ -68,7 +49,7 @@ impl Slot {
         })
     }
 
-    /// Takes on `recording`, and returns a descriptor set for each of its dispatches.
+    /// Takes on `recording`, and returns a descriptor set for each of its dispatches. After an error, drop it.
     ///
     /// # Safety
     /// The GPU is done with what the slot held before.
@@ -84,25 +65,8 @@ impl Slot {
         unsafe { self.constants.contents()[..recording.constants().len()].copy_from_slice(recording.constants()) };
         self.timed_steps = steps.iter().map(|step| step.name).filter(|_| timing == Timing::Passes).collect();
         self.reported = steps.iter().any(|step| matches!(step.command, Command::Report(_)));
-        let layouts = steps.iter().filter_map(|step| match step.command {
-            Command::Dispatch { pipeline, .. } => Some(*resources.pipelines[pipeline].set_layout),
-            _ => None,
-        });
-        let layouts: ArrayVec<_, { Recording::MAX_STEPS }> = layouts.collect();
-        let mut sets: Sets = layouts.iter().map(|_| vk::DescriptorSet::null()).collect();
-        if sets.is_empty() {
-            return Ok(sets);
-        }
-        let (raw, failed) = (device.raw(), error("preparing descriptors"));
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*self.descriptors).set_layouts(&layouts);
-        // SAFETY: the caller's promise frees the pool, and `sets` has room for each layout. The raw call spares a `Vec`.
-        unsafe {
-            raw.reset_descriptor_pool(*self.descriptors, vk::DescriptorPoolResetFlags::empty()).map_err(&failed)?;
-            (raw.fp_v1_0().allocate_descriptor_sets)(raw.handle(), &info, sets.as_mut_ptr())
-                .result()
-                .map_err(failed)?;
-        }
-        Ok(sets)
+        // SAFETY: the caller's promise.
+        unsafe { self.descriptors.sets(device, resources, recording) }
     }
 
     /// The recording's times, if it was timed. Never waits.

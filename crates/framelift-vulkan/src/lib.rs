@@ -5,6 +5,7 @@
 mod allocator;
 mod buffer;
 mod context;
+mod descriptors;
 mod device;
 mod features;
 mod identity;

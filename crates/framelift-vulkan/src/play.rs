@@ -7,7 +7,8 @@ use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageF
 use framelift_core::shader::Binding;
 use framelift_core::{Argument, Command, Groups, HostImage, Import, MAX_IMPORTS, Recording, Result, Role, Timing};
 
-use crate::in_flight::{MAX_TIMESTAMPS, Sets, Slot};
+use crate::descriptors::{Set, Sets};
+use crate::in_flight::{MAX_TIMESTAMPS, Slot};
 use crate::pipelines::descriptor_type;
 use crate::resources::Resources;
 use crate::{Buffer, BufferState, Device, Image, ImageState};
@@ -157,7 +158,7 @@ impl Player<'_> {
         }
     }
 
-    unsafe fn run(&self, command: &Command, sets: &mut impl Iterator<Item = vk::DescriptorSet>) {
+    unsafe fn run(&self, command: &Command, sets: &mut impl Iterator<Item = Set>) {
         let (raw, commands) = (self.device.raw(), self.commands);
         // SAFETY: the caller's promise.
         unsafe {
@@ -184,12 +185,14 @@ impl Player<'_> {
         }
     }
 
-    unsafe fn dispatch(&self, pipeline: usize, arguments: &[Argument], groups: Groups, set: vk::DescriptorSet) {
+    unsafe fn dispatch(&self, pipeline: usize, arguments: &[Argument], groups: Groups, set: Set) {
         let (raw, commands, compute) = (self.device.raw(), self.commands, vk::PipelineBindPoint::COMPUTE);
         let (pipeline, labels) = (&self.resources.pipelines[pipeline], &self.device.0.debug_utils);
-        // SAFETY: the caller's promise; the set is new, and has this pipeline's layout.
+        // SAFETY: the caller's promise; the set is idle, and has this pipeline's layout.
         unsafe {
-            self.fill_set(set, pipeline.shader.bindings, arguments);
+            if set.stale != 0 {
+                self.fill_set(set, pipeline.shader.bindings, arguments);
+            }
             if let Some(labels) = labels {
                 labels.cmd_begin_debug_utils_label(
                     commands,
@@ -197,7 +200,7 @@ impl Player<'_> {
                 );
             }
             raw.cmd_bind_pipeline(commands, compute, *pipeline.pipeline);
-            raw.cmd_bind_descriptor_sets(commands, compute, *pipeline.layout, 0, &[set], &[]);
+            raw.cmd_bind_descriptor_sets(commands, compute, *pipeline.layout, 0, &[set.raw], &[]);
             if !pipeline.has_run.swap(true, Ordering::Relaxed) {
                 self.settle(*pipeline.pipeline);
             }
@@ -225,13 +228,14 @@ impl Player<'_> {
         }
     }
 
-    unsafe fn fill_set(&self, set: vk::DescriptorSet, bindings: &[Binding], arguments: &[Argument]) {
+    unsafe fn fill_set(&self, set: Set, bindings: &[Binding], arguments: &[Argument]) {
         enum Info {
             Buffer([vk::DescriptorBufferInfo; 1]),
             Image([vk::DescriptorImageInfo; 1]),
         }
         let range = |buffer, offset, range| Info::Buffer([vk::DescriptorBufferInfo { buffer, offset, range }]);
-        let infos = bindings.iter().zip(arguments).filter_map(|(binding, argument)| {
+        let stale = bindings.iter().zip(arguments).enumerate().filter(|(index, _)| set.stale >> index & 1 != 0);
+        let infos = stale.filter_map(|(_, (binding, argument))| {
             let info = match *argument {
                 Argument::Constants(ref at) => range(*self.slot.constants.buffer, at.start as u64, at.len() as u64),
                 Argument::Buffer(framelift_core::Buffer::Host(index)) => {
@@ -249,7 +253,7 @@ impl Player<'_> {
         });
         let infos: ArrayVec<_, { Recording::MAX_BINDINGS }> = infos.collect();
         let writes = infos.iter().map(|(binding, info)| {
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number);
+            let write = vk::WriteDescriptorSet::default().dst_set(set.raw).dst_binding(binding.number);
             let write = write.descriptor_type(descriptor_type(binding.kind));
             match info {
                 Info::Buffer(info) => write.buffer_info(info),
