@@ -1,6 +1,5 @@
 //! Bind groups are the dearest part of recording, and most frames repeat those of a recent one.
 
-use std::collections::hash_map::{Entry, HashMap};
 use std::num::NonZero;
 
 use arrayvec::ArrayVec;
@@ -15,7 +14,7 @@ use crate::{Buffer, Device, Image};
 /// the cycle of three host images by two turns of history by three generated frames.
 const KEPT_RECORDINGS: u64 = 32;
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 enum Bound {
     Constants(usize, usize),
     Image(usize),
@@ -25,17 +24,26 @@ enum Bound {
     Sampler,
 }
 
+struct Known {
+    bound: Vec<Bound>,
+    group: wgpu::BindGroup,
+    /// The number of the last recording that used it.
+    used: u64,
+}
+
 #[derive(Default)]
 pub struct BindGroups {
-    /// By pipeline and arguments, each with the number of the last recording that used it.
-    groups: HashMap<(usize, ArrayVec<Bound, { Recording::MAX_BINDINGS }>), (wgpu::BindGroup, u64)>,
+    /// By pipeline. Each has so few that comparing them is quicker than hashing one.
+    groups: Vec<Vec<Known>>,
     recording: u64,
+    /// Room for the arguments of the group that is looked for.
+    wanted: Vec<Bound>,
 }
 
 impl BindGroups {
     pub fn next_recording(&mut self) {
         self.recording += 1;
-        self.groups.retain(|_, (_, used)| self.recording - *used <= KEPT_RECORDINGS);
+        self.groups.iter_mut().for_each(|known| known.retain(|known| self.recording - known.used <= KEPT_RECORDINGS));
     }
 
     pub fn get(
@@ -47,7 +55,7 @@ impl BindGroups {
         hosts: &[&Image],
         host_buffers: &[BufferImport<impl AsRef<Buffer>>],
     ) -> Result<wgpu::BindGroup> {
-        let bound = arguments.iter().map(|argument| match *argument {
+        let bind = |argument: &Argument| match *argument {
             Argument::Constants(ref at) => Bound::Constants(at.start, at.len()),
             Argument::Image(framelift_core::Image::Own(index)) => Bound::Image(index),
             Argument::Image(framelift_core::Image::Host(index)) => Bound::HostImage(hosts[index].view().clone()),
@@ -56,18 +64,20 @@ impl BindGroups {
                 Bound::HostBuffer(host_buffers[index].buffer.as_ref().0.clone(), host_buffers[index].bytes)
             }
             Argument::Sampler => Bound::Sampler,
-        });
-        let (group, used) = match self.groups.entry((pipeline, bound.collect())) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                // This is where wgpu finds a texture that is destroyed, or another device's.
-                let create = || create(device.raw(), resources, pipeline, &new.key().1);
-                let group = device.catching("binding a frame's images", create)?;
-                new.insert((group, 0))
-            }
         };
-        *used = self.recording;
-        Ok(group.clone())
+        self.wanted.clear();
+        self.wanted.extend(arguments.iter().map(bind));
+        self.groups.resize_with(resources.pipelines.len(), Vec::new);
+        let all = &mut self.groups[pipeline];
+        if let Some(known) = all.iter_mut().find(|known| known.bound == self.wanted) {
+            known.used = self.recording;
+            return Ok(known.group.clone());
+        }
+        // This is where wgpu finds a texture that is destroyed, or another device's.
+        let group =
+            device.catching("binding a frame's images", || create(device.raw(), resources, pipeline, &self.wanted))?;
+        all.push(Known { bound: self.wanted.clone(), group: group.clone(), used: self.recording });
+        Ok(group)
     }
 }
 

@@ -72,10 +72,13 @@ impl Player<'_> {
     fn dispatch<'a>(&mut self, steps: &[Step], groups: &mut impl Iterator<Item = &'a wgpu::BindGroup>) {
         let description = wgpu::ComputePassDescriptor { label: Some("framelift"), timestamp_writes: None };
         let mut pass = self.encoder.begin_compute_pass(&description);
+        let mut bound = None;
+        // Each pipeline has its pass's name for debuggers; a debug group as well would cost a string in each frame.
         for (step, group) in steps.iter().zip(groups) {
             let Command::Dispatch { pipeline, groups: grid, .. } = step.command else { continue };
-            pass.push_debug_group(step.name);
-            pass.set_pipeline(&self.resources.pipelines[pipeline].pipeline);
+            if bound.replace(pipeline) != Some(pipeline) {
+                pass.set_pipeline(&self.resources.pipelines[pipeline].pipeline);
+            }
             pass.set_bind_group(0, group, &[]);
             match grid {
                 Groups::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),
@@ -83,7 +86,6 @@ impl Player<'_> {
                     pass.dispatch_workgroups_indirect(self.resources.buffer(buffer), offset)
                 }
             }
-            pass.pop_debug_group();
         }
     }
 }
