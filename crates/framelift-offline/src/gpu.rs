@@ -129,7 +129,7 @@ impl Gpu {
         match &self.0 {
             Session::Vulkan(session) => session.download(texture.as_ref(), rect, format, &mut pixels.bytes)?,
             #[cfg(feature = "wgpu")]
-            Session::Wgpu(session) => pixels.bytes = session.download(texture.as_ref(), rect, format)?,
+            Session::Wgpu(session) => session.download(texture.as_ref(), rect, format, &mut pixels.bytes)?,
         }
         (pixels.format, pixels.size) = (format, rect.size);
         Ok(())

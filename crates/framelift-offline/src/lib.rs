@@ -3,6 +3,7 @@
 //! It uses only framelift's public API. Unlike that API, it waits for the GPU and reads pixels back.
 
 mod buffer;
+mod copying;
 mod gpu;
 mod options;
 mod pixels;

@@ -90,6 +90,11 @@ impl Pixels {
         let mut bytes = Vec::with_capacity(Self::length(format, size));
         for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
             let color = color(x, y);
+            // Most pictures are of this format, and the general way takes several times as long.
+            if format == Format::Rgba16Float {
+                bytes.extend_from_slice(color.map(|value| f16::from_f32(value).to_le_bytes()).as_flattened());
+                continue;
+            }
             let (packed, _) = channels.clone().fold((0u128, 0), |(packed, shift), (channel, width)| {
                 (packed | u128::from(number.encode(color[channel], width)) << shift, shift + width)
             });

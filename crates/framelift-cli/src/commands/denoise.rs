@@ -9,7 +9,9 @@ use framelift_offline::{Gpu, Pixels};
 
 use super::options::GpuArgs;
 use super::say;
+use crate::files::exr;
 use crate::overlap::overlap;
+use crate::provenance::Provenance;
 use crate::sequence::{Sequence, frame_name};
 use crate::traced::{Chain, TracedFrame, TracedReader, write_plane};
 
@@ -43,6 +45,7 @@ fn denoise(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
     sequence.create_results_folder(out)?;
     kept().try_for_each(|signal| sequence.create_results_folder(&out.join(signal.name())))?;
 
+    let note = Provenance { formats: "Rgba16Float light".into(), ..chain.provenance() }.note();
     let process = |index, frame: TracedFrame<Pixels>| {
         let picture = chain.run(&frame.upload(gpu)?).with_context(|| sequence.describe_frame(index))?;
         let wanted = chain.signals.iter().filter(|_| args.signals);
@@ -51,7 +54,12 @@ fn denoise(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()
     };
     let write = |index, (picture, signals): (Pixels, PerSignal<Pixels>)| {
         let name = frame_name(index, "exr");
-        write_plane(&out.join(&name), &picture, 3)?;
+        exr::write_result(
+            &out.join(&name),
+            picture.size.to_u32(),
+            &bytemuck::pod_collect_to_vec(&picture.bytes),
+            &note,
+        )?;
         signals.iter().try_for_each(|(signal, pixels)| {
             write_plane(&out.join(signal.name()).join(&name), pixels, if signal.is_radiance() { 3 } else { 1 })
         })

@@ -8,7 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use exr::block::lines::LineRef;
 use exr::block::reader::ChunksReader;
 use exr::meta::header::Header;
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, SampleType, Vec2, WritableImage};
+use exr::prelude::{
+    AnyChannel, AnyChannels, Compression, Encoding, FlatSamples, Image, SampleType, Vec2, WritableImage,
+};
 use framelift_core::MAX_SIZE;
 use half::f16;
 
@@ -239,12 +241,16 @@ fn find_channels<const N: usize>(headers: &[Header], naming: &Naming<N>) -> Resu
 
 /// Writes linear light as half-float R, G and B.
 pub fn write_color(path: &Path, size: [u32; 2], pixels: &[[f16; 4]]) -> Result<()> {
-    write_result(path, size, pixels, "")
+    write(path, size, &COLOR.spellings[0], |component| {
+        FlatSamples::F16(pixels.iter().map(|pixel| pixel[component]).collect())
+    })
 }
 
-/// The same, with a note of how it was made.
+/// The same, with a note of how it was made, and quickly: ZIP would make it a quarter smaller, but take several times
+/// as long as all else that a command does.
 pub fn write_result(path: &Path, size: [u32; 2], pixels: &[[f16; 4]], note: &str) -> Result<()> {
-    write_noted(path, size, &COLOR.spellings[0], note, |component| {
+    let encoding = Encoding { compression: Compression::RLE, ..Encoding::SMALL_LOSSLESS };
+    write_noted(path, size, &COLOR.spellings[0], note, encoding, |component| {
         FlatSamples::F16(pixels.iter().map(|pixel| pixel[component]).collect())
     })
 }
@@ -267,7 +273,7 @@ pub fn write_halves(path: &Path, size: [u32; 2], names: &[&str], pixels: &[[f32;
 }
 
 fn write(path: &Path, size: [u32; 2], names: &[&str], samples: impl Fn(usize) -> FlatSamples) -> Result<()> {
-    write_noted(path, size, names, "", samples)
+    write_noted(path, size, names, "", Encoding::SMALL_LOSSLESS, samples)
 }
 
 fn write_noted(
@@ -275,11 +281,12 @@ fn write_noted(
     [width, height]: [u32; 2],
     names: &[&str],
     note: &str,
+    encoding: Encoding,
     samples: impl Fn(usize) -> FlatSamples,
 ) -> Result<()> {
     let channels = names.iter().enumerate().map(|(component, &name)| AnyChannel::new(name, samples(component)));
     let size = (width as usize, height as usize);
-    let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
+    let mut image = Image::from_encoded_channels(size, encoding, AnyChannels::sort(channels.collect()));
     image.layer_data.attributes.comments = (!note.is_empty()).then(|| note.into());
     let mut contents = Cursor::new(Vec::new());
     image.write().non_parallel().to_buffered(&mut contents)?;

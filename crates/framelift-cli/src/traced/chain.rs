@@ -8,6 +8,7 @@ use framelift_offline::{Gpu, Runner, Texture};
 
 use super::TracedFrame;
 use crate::commands::upscale::Model;
+use crate::provenance::{Provenance, describe_checksum};
 use crate::sequence::Manifest;
 
 /// The effects, and the textures between them.
@@ -41,6 +42,14 @@ impl Chain {
             signals: super::outputs(gpu, &options)?,
             color: gpu.texture(Format::Rgba16Float, options.max_size)?,
         })
+    }
+
+    /// The device and the models.
+    pub fn provenance(&self) -> Provenance {
+        let upscaler = self.upscaler.as_ref().map(|(upscaler, _)| upscaler.effect());
+        let then = upscaler.map(|upscaler| format!(", then {}", upscaler.choice().model)).unwrap_or_default();
+        let model_checksum = describe_checksum(upscaler.and_then(Upscaler::checksum));
+        Provenance { model: format!("the analytic denoiser{then}"), model_checksum, ..Provenance::on(self.gpu.info()) }
     }
 
     /// Runs a frame through, and returns the last effect's picture. A refusal lists all that is wrong with the frame.

@@ -49,7 +49,7 @@ impl Session {
         let raw = self.device.raw();
         // SAFETY: the staging buffer is idle and large enough, and the rectangle lies in the image.
         self.with_staging(pixels.bytes.len(), |staging| unsafe {
-            staging.contents()[..pixels.bytes.len()].copy_from_slice(&pixels.bytes);
+            crate::copying::copy(&mut staging.contents()[..pixels.bytes.len()], &pixels.bytes);
             let (layout, regions) = (vk::ImageLayout::TRANSFER_DST_OPTIMAL, [image.buffer_copy(rect, 0)]);
             self.transfer(image, ImageState::GENERAL, layout, |commands| {
                 raw.cmd_copy_buffer_to_image(commands, *staging.buffer, image.image, layout, &regions);
@@ -66,7 +66,8 @@ impl Session {
             self.transfer(image, ImageState::GENERAL, layout, |commands| {
                 raw.cmd_copy_image_to_buffer(commands, image.image, layout, *staging.buffer, &regions);
             })?;
-            staging.contents()[..length].clone_into(bytes);
+            bytes.resize(length, 0);
+            crate::copying::copy(bytes, staging.contents());
             Ok(())
         })
     }

@@ -10,6 +10,8 @@ pub struct Session {
     pub device: Device,
     pub info: DeviceInfo,
     queue: wgpu::Queue,
+    /// The buffer of the last download; a new one would cost more than the copy.
+    readable: std::sync::Mutex<Option<wgpu::Buffer>>,
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
@@ -79,7 +81,12 @@ impl Session {
         });
         let (raw, queue) = pollster::block_on(request).map_err(failed)?;
         let device = Device::new(&adapter, &raw, &queue);
-        Ok(Self { info: DeviceInfo { capabilities: device.capabilities(), ..info }, device, queue })
+        Ok(Self {
+            info: DeviceInfo { capabilities: device.capabilities(), ..info },
+            device,
+            queue,
+            readable: None.into(),
+        })
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -119,15 +126,17 @@ impl Session {
         self.device.catching("uploading", || self.queue.write_texture(destination, &pixels.bytes, layout, extent))
     }
 
-    pub fn download(&self, image: &Image, rect: Rect, format: Format) -> Result<Vec<u8>> {
+    pub fn download(&self, image: &Image, rect: Rect, format: Format, bytes: &mut Vec<u8>) -> Result<()> {
         let row_bytes = rect.size.width * format.bytes();
         let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let padded = self.fetch(u64::from(stride) * u64::from(rect.size.height), |encoder, buffer| {
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
             let (source, extent) = image.copy(rect);
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
             encoder.copy_texture_to_buffer(source, wgpu::TexelCopyBufferInfo { buffer, layout }, extent);
-        })?;
-        Ok(Vec::from_iter(padded.chunks(stride as usize).map(|row| &row[..row_bytes as usize])).concat())
+        };
+        bytes.resize(row_bytes as usize * rect.size.height as usize, 0);
+        let unpad = |padded: &[u8]| crate::copying::copy_rows(bytes, row_bytes as usize, padded, stride as usize);
+        self.fetch(u64::from(stride) * u64::from(rect.size.height), copy, unpad)
     }
 
     pub fn buffer(&self, size: u64) -> Result<Buffer> {
@@ -140,24 +149,37 @@ impl Session {
     }
 
     pub fn read(&self, Buffer(source): &Buffer) -> Result<Vec<u8>> {
-        self.fetch(source.size(), |encoder, buffer| encoder.copy_buffer_to_buffer(source, 0, buffer, 0, None))
+        self.fetch(
+            source.size(),
+            |encoder, buffer| encoder.copy_buffer_to_buffer(source, 0, buffer, 0, None),
+            <[u8]>::to_vec,
+        )
     }
 
     fn create_buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         self.device.raw().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 
-    /// Waits for the `size` bytes that `copy` puts into a buffer.
-    fn fetch(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<Vec<u8>> {
+    /// Waits for the `size` bytes that `copy` puts into a buffer, and has them `read`.
+    fn fetch<T>(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let mut kept = self.readable.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let (buffer, commands) = self.device.catching("downloading", || {
-            let buffer = self.create_buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let create = || self.create_buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let buffer = kept.take().filter(|buffer| buffer.size() >= size).unwrap_or_else(create);
             let mut encoder = self.encoder();
             copy(&mut encoder, &buffer);
             // A failure shows when the range is asked for.
-            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, ..size, drop);
             (buffer, encoder.finish())
         })?;
         self.wait(self.submit(commands)?)?;
-        Ok(buffer.get_mapped_range(..).map_err(failed)?.to_vec())
+        let result = read(&buffer.get_mapped_range(..size).map_err(failed)?);
+        kept.insert(buffer).unmap();
+        Ok(result)
     }
 }
