@@ -11,7 +11,8 @@ use itertools::Itertools;
 use super::declaration::{Kind, Layer, Network};
 use super::schedule::Schedule;
 
-/// A loop over no more blocks of weights than this is written out on every path.
+/// In a pass, a loop over no more blocks of weights than this is written out on every path. An effect's own shader has
+/// no registers to spare for that.
 const FEW_BLOCKS: usize = 6;
 
 /// A network that needs no neighbours, as `fn network`. Its results are not rounded.
@@ -74,7 +75,7 @@ impl Writer<'_> {
         let body = self.text.split_off(start);
         let straight = (0..count).map(|time| format!("{{\nlet {counter} = {time}u;\n{body}}}")).join("\n");
         let looped = format!("for (var {counter} = 0u; {counter} < {count}u; {counter}++) {{\n{body}}}");
-        let is_short = (1..=FEW_BLOCKS).contains(&(count * blocks));
+        let is_short = count == 1 || (self.schedule.is_some() && (1..=FEW_BLOCKS).contains(&(count * blocks)));
         self.line(if is_short { straight } else { format!("#if matrices_16\n{straight}\n#else\n{looped}\n#endif") });
     }
 
@@ -86,7 +87,11 @@ impl Writer<'_> {
 
     fn layer(&mut self, index: usize, pass: &Range<usize>) {
         let (layer, value) = (&self.network.layers[index], index + 1);
-        let element = if self.is_result(value) { "Values" } else { "Slice" };
+        let element = match value {
+            _ if self.is_result(value) => "Values",
+            _ if self.is_relayed(value) => "Relay",
+            _ => "Slice",
+        };
         self.line(format!("var v{value}: array<{element}, {}>;\n{{", self.network.values[value].slices));
         let at_hand = layer.skip.filter(|&skip| skip > pass.start);
         at_hand.inspect(|skip| self.line(format!("var skips = v{skip};")));
@@ -117,6 +122,15 @@ impl Writer<'_> {
         self.schedule.is_none() && value == self.network.layers.len()
     }
 
+    /// Whether a value is only its layer's sums, and only the next layer of the same pass multiplies it.
+    fn is_relayed(&self, value: usize) -> bool {
+        let layers = &self.network.layers;
+        (1..layers.len()).contains(&value)
+            && self.stored(value).is_none()
+            && layers[value - 1].skip.is_none()
+            && layers.iter().all(|layer| layer.skip != Some(value))
+    }
+
     fn ready_operands(&mut self, index: usize) {
         let &Layer { kind, columns, .. } = &self.network.layers[index];
         for column in 0..columns {
@@ -125,7 +139,8 @@ impl Writer<'_> {
                 let parts = [0, 1, 2].map(|part| self.load(index, part * columns + column, "cell"));
                 input = format!("attend({}, thread)", parts.join(", "));
             }
-            self.line(format!("let x{column} = operand({input});"));
+            let ready = if self.is_relayed(index) { "relayed" } else { "operand" };
+            self.line(format!("let x{column} = {ready}({input});"));
         }
     }
 
@@ -163,9 +178,10 @@ impl Writer<'_> {
             totals = format!("add_slice({totals}, {added}, {shift}u)");
         }
         let least = if layer.linear { "-MOST_STEPS" } else { "0" };
-        self.line(match self.is_result(value) {
-            true => format!("let result = values_of({totals}, {shift}u);"),
-            false => format!("let result = activate({totals}, {shift}u, {least});"),
+        self.line(match value {
+            _ if self.is_result(value) => format!("let result = values_of({totals}, {shift}u);"),
+            _ if self.is_relayed(value) => format!("let result = relay_of(sums, {shift}u, {least});"),
+            _ => format!("let result = activate({totals}, {shift}u, {least});"),
         });
         self.stored(value)
             .inspect(|tensor| self.line(format!("store_slice({tensor}, {plane}, {cell}, pack_slice(result));")));

@@ -3,6 +3,8 @@
 #if matrices_16 matrices_8 dot_products
 #else
 alias Slice = mat4x4f;
+alias Operand = Slice;
+alias Sums = mat4x4f;
 
 // A block is a column of 16 weights for each input.
 const BLOCK_VECTORS = 64u;
@@ -39,7 +41,7 @@ fn unpack_slice(words: vec4u) -> Slice {
     return unpack_values(words);
 }
 
-fn operand(slice: Slice) -> Slice {
+fn operand(slice: Slice) -> Operand {
     return slice;
 }
 
@@ -59,7 +61,7 @@ fn multiply(before: mat4x4f, inputs: Slice, block: u32) -> mat4x4f {
     return sums;
 }
 
-fn totals_of(sums: mat4x4f) -> mat4x4f {
+fn totals_of(sums: Sums) -> mat4x4f {
     return sums;
 }
 

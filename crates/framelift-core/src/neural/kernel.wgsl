@@ -7,6 +7,7 @@
 //   begin(block), multiply(sums, ...)   start 16 sums at their bias, and add a block of 16x16 weights
 //   totals_of(sums), add_slice(...)     give them to the thread, and add a skip connection
 //   activate(...), values_of(...)       round and clamp them to a slice, or leave them as they are
+//   Relay, relay_of(...), relayed(...)  a shorter way from sums to the next layer's operand, where nothing else needs them
 
 #variants matrices_16+f16 matrices_8+f16 dot_products+subgroups+f16 dot_products+subgroups
 #include "shared/halves.wgsl"
@@ -24,6 +25,19 @@ const MOST_STEPS = 127;
 var<storage> weights: array<vec4u>;
 
 alias Values = mat4x4<real>;
+
+#if matrices_16 matrices_8
+#else
+alias Relay = Slice;
+
+fn relay_of(sums: Sums, shift: u32, least: i32) -> Relay {
+    return activate(totals_of(sums), shift, least);
+}
+
+fn relayed(relay: Relay) -> Operand {
+    return operand(relay);
+}
+#endif
 
 fn within_steps(steps: vec4<real>, least: i32) -> vec4<real> {
     return clamp(steps, vec4(real(least)), vec4(real(MOST_STEPS)));

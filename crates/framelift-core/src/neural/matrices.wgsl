@@ -29,6 +29,7 @@ const SECOND = 2u;
 
 alias Operand = array<Input, 2>;
 alias Sums = array<Sum, 2>;
+alias Relay = Operand;
 
 struct Lane {
     @builtin(subgroup_id) subgroup: u32,
@@ -77,6 +78,10 @@ fn operand(slice: Slice) -> Operand {
     exchange[own_row + 1u] = slice[1];
     exchange[own_row + 2u] = slice[2];
     exchange[own_row + 3u] = slice[3];
+    return load_operand();
+}
+
+fn load_operand() -> Operand {
     subgroupBarrier();
     return Operand(coopLoadT<Input>(&exchange[first_row], ROW_STRIDE), coopLoadT<Input>(&exchange[first_row + SECOND], ROW_STRIDE));
 }
@@ -88,6 +93,8 @@ fn matrix_element_of_factor(matrix: Factor, index: u32) -> f16 { return 0.0; }
 fn matrix_element_of_sum(matrix: Sum, index: u32) -> f16 { return 0.0; }
 fn matrix_with_element_of_factor(matrix: Factor, index: u32, element: f16) -> Factor { return matrix; }
 fn matrix_with_element_of_sum(matrix: Sum, index: u32, element: f16) -> Sum { return matrix; }
+fn matrix_starting_with_of_factor(matrix: Factor, a: f16, b: f16, c: f16, d: f16, e: f16, f: f16, g: f16, h: f16) -> Factor { return matrix; }
+fn matrix_starting_with_of_sum(matrix: Sum, a: f16, b: f16, c: f16, d: f16, e: f16, f: f16, g: f16, h: f16) -> Sum { return matrix; }
 
 // One wide load for each lane. NVIDIA's `coopLoad` takes eight narrow ones, and doubles the time of a convolution.
 fn load_eight(at: u32) -> mat2x4<f16> {
@@ -95,28 +102,34 @@ fn load_eight(at: u32) -> mat2x4<f16> {
     return mat2x4(four_halves(words.xy), four_halves(words.zw));
 }
 
+fn load_further(at: u32, index: u32) -> f16 {
+    return halves(weights[at + SUBGROUP + own_lane][index % 8u / 2u])[index % 2u];
+}
+
+// The first eight elements must be reached with no loop. In a long shader NVIDIA's compiler stops unrolling loops, and
+// then keeps each matrix in memory.
 fn factor(block: u32, part: u32) -> Factor {
     let at = block * BLOCK_VECTORS + part * MATRIX_VECTORS;
+    let eight = load_eight(at);
     var matrix: Factor;
-    for (var chunk = 0u; 8u * chunk < matrix_length_of_factor(matrix); chunk++) {
-        let eight = load_eight(at + chunk * SUBGROUP);
-        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 0u, eight[0].x), 8u * chunk + 1u, eight[0].y);
-        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 2u, eight[0].z), 8u * chunk + 3u, eight[0].w);
-        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 4u, eight[1].x), 8u * chunk + 5u, eight[1].y);
-        matrix = matrix_with_element_of_factor(matrix_with_element_of_factor(matrix, 8u * chunk + 6u, eight[1].z), 8u * chunk + 7u, eight[1].w);
+    matrix = matrix_starting_with_of_factor(matrix, eight[0].x, eight[0].y, eight[0].z, eight[0].w, eight[1].x, eight[1].y, eight[1].z, eight[1].w);
+    if matrix_length_of_factor(matrix) > 8u {
+        for (var index = 8u; index < 16u; index++) {
+            matrix = matrix_with_element_of_factor(matrix, index, load_further(at, index));
+        }
     }
     return matrix;
 }
 
 fn bias(block: u32, part: u32) -> Sum {
     let at = block * BLOCK_VECTORS + BIAS_AT + part * MATRIX_VECTORS;
+    let eight = load_eight(at);
     var matrix: Sum;
-    for (var chunk = 0u; 8u * chunk < matrix_length_of_sum(matrix); chunk++) {
-        let eight = load_eight(at + chunk * SUBGROUP);
-        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 0u, eight[0].x), 8u * chunk + 1u, eight[0].y);
-        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 2u, eight[0].z), 8u * chunk + 3u, eight[0].w);
-        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 4u, eight[1].x), 8u * chunk + 5u, eight[1].y);
-        matrix = matrix_with_element_of_sum(matrix_with_element_of_sum(matrix, 8u * chunk + 6u, eight[1].z), 8u * chunk + 7u, eight[1].w);
+    matrix = matrix_starting_with_of_sum(matrix, eight[0].x, eight[0].y, eight[0].z, eight[0].w, eight[1].x, eight[1].y, eight[1].z, eight[1].w);
+    if matrix_length_of_sum(matrix) > 8u {
+        for (var index = 8u; index < 16u; index++) {
+            matrix = matrix_with_element_of_sum(matrix, index, load_further(at, index));
+        }
     }
     return matrix;
 }
@@ -142,10 +155,41 @@ fn multiply(sums: Sums, x: Operand, block: u32) -> Sums {
 #endif
 }
 
-fn totals_of(sums: Sums) -> Values {
+fn store_sums(sums: Sums) {
     subgroupBarrier();
     coopStoreT(sums[0], &exchange[first_row], ROW_STRIDE);
     coopStoreT(sums[1], &exchange[first_row + SECOND], ROW_STRIDE);
+}
+
+fn clamp_four(sum: Sum, first: u32, least: i32) -> vec4<f16> {
+    let early = vec2(matrix_element_of_sum(sum, first), matrix_element_of_sum(sum, first + 1u));
+    return within_steps(vec4(early, matrix_element_of_sum(sum, first + 2u), matrix_element_of_sum(sum, first + 3u)), least);
+}
+
+fn clamp_sum(sum: Sum, least: i32) -> Sum {
+    let early = clamp_four(sum, 0u, least);
+    let late = clamp_four(sum, 4u, least);
+    var matrix = matrix_starting_with_of_sum(sum, early.x, early.y, early.z, early.w, late.x, late.y, late.z, late.w);
+    if matrix_length_of_sum(sum) > 8u {
+        for (var index = 8u; index < 16u; index++) {
+            matrix = matrix_with_element_of_sum(matrix, index, clamp(matrix_element_of_sum(sum, index), f16(least), f16(MOST_STEPS)));
+        }
+    }
+    return matrix;
+}
+
+// Clamping the sums where they lie spares one trip through workgroup memory.
+fn relay_of(sums: Sums, shift: u32, least: i32) -> Relay {
+    store_sums(Sums(clamp_sum(sums[0], least), clamp_sum(sums[1], least)));
+    return load_operand();
+}
+
+fn relayed(relay: Relay) -> Operand {
+    return relay;
+}
+
+fn totals_of(sums: Sums) -> Values {
+    store_sums(sums);
     subgroupBarrier();
     return Values(exchange[own_row], exchange[own_row + 1u], exchange[own_row + 2u], exchange[own_row + 3u]);
 }

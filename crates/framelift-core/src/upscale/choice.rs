@@ -75,9 +75,9 @@ impl UpscaleModel {
         let [matrices, dot_products, floats] = match self {
             Self::Spatial => [0.5; 3],
             Self::Auto | Self::Temporal => [1.0; 3],
-            Self::Lite => [1.3, 1.9, 4.0],
-            Self::Neural => [3.8, 6.1, 15.0],
-            Self::Attention => [7.4, 13.9, 40.0],
+            Self::Lite => [1.1, 2.0, 4.0],
+            Self::Neural => [3.0, 6.1, 15.0],
+            Self::Attention => [5.9, 14.0, 40.0],
         };
         match path {
             Path::Matrices => matrices,

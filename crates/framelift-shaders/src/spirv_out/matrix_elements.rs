@@ -1,15 +1,25 @@
 //! Gives shaders the elements of a cooperative matrix, which SPIR-V can reach and naga cannot.
 //!
 //! A shader declares functions whose names start as these do, with any body:
-//! `matrix_length(matrix) -> u32`, `matrix_element(matrix, index)` and `matrix_with_element(matrix, index, element)`.
+//! `matrix_length(matrix) -> u32`, `matrix_element(matrix, index)`, `matrix_with_element(matrix, index, element)`
+//! and `matrix_starting_with(matrix, first_element, ...)`.
 
 use spirv::{Op, StorageClass};
 
 use super::instructions::{Instruction, Instructions};
 
+/// A function's result type and parameters, each a type and an id, make its instructions and the types that they need.
+type Body = fn(&mut Instructions, u32, &[(u32, u32)]) -> (Vec<Instruction>, Vec<Instruction>);
+
 pub fn fill_in(module: &mut Instructions) {
-    for function in ["matrix_length", "matrix_element", "matrix_with_element"].map(|start| module.named(start)).concat()
-    {
+    for start in ["matrix_length", "matrix_element", "matrix_with_element"] {
+        replace(module, start, reach_one);
+    }
+    replace(module, "matrix_starting_with", insert_each);
+}
+
+fn replace(module: &mut Instructions, name_start: &str, body: Body) {
+    for function in module.named(name_start) {
         let opens = |it: &Instruction| it.op == Op::Function && it.operands[1] == function;
         let start = module.list.iter().position(opens).expect("it has a name");
         let result_type = module.list[start].operands[0];
@@ -23,8 +33,21 @@ pub fn fill_in(module: &mut Instructions) {
     }
 }
 
-/// The instructions of a function with these parameters, each a type and an id, and the types that they need.
-fn body(
+fn insert_each(
+    module: &mut Instructions,
+    matrix_type: u32,
+    parameters: &[(u32, u32)],
+) -> (Vec<Instruction>, Vec<Instruction>) {
+    let (mut body, mut matrix) = (vec![Instruction::new(Op::Label, &[module.new_id()])], parameters[0].1);
+    for (index, &(_, element)) in (0..).zip(&parameters[1..]) {
+        let before = std::mem::replace(&mut matrix, module.new_id());
+        body.push(Instruction::new(Op::CompositeInsert, &[matrix_type, matrix, element, before, index]));
+    }
+    body.push(Instruction::new(Op::ReturnValue, &[matrix]));
+    (body, Vec::new())
+}
+
+fn reach_one(
     module: &mut Instructions,
     result_type: u32,
     parameters: &[(u32, u32)],

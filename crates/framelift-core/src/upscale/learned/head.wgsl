@@ -78,8 +78,9 @@ fn run(group: vec2u, thread: u32) {
     take_other_layer(&past, other, vec4<real>(sigmoid(last[0] + OTHER_LAYER_BIAS)) * other.present);
     asked.clip = vec4<real>(sigmoid(second[0].x + last[1]));
 #endif
-    asked.refinement = Refinement(outputs, seen.contrast, 1.0 - asked.least_renewal);
-    store_quad(quad, seen, blend(quad, past, reload_tones(quad, samples, second[1].x), asked));
+    let reloaded = reload_tones(quad, samples, second[1].x);
+    asked.refinement = read_refinement(outputs, quad, reloaded, seen.contrast, 1.0 - asked.least_renewal);
+    store_quad(quad, seen, blend(quad, past, reloaded, asked));
     store_memory(quad, 0, first[3]);
     store_memory(quad, 1, second[2]);
 }

@@ -65,7 +65,7 @@ fn remembered_code(channel: i32, past: Past, residual: vec4<real>, samples: Chan
     return vec4f(min(clipped, vec4(max(samples.high_code, UNSEEN_CODE))));
 }
 
-fn blend_tones(remembered: vec4f, quad: Quad, plane: Plane, samples: Channel, asked: Mix) -> vec4f {
+fn blend_tones(remembered: vec4f, plane: Plane, samples: Channel, asked: Mix) -> vec4f {
     let rows = samples.rows;
     let back = asked.nearest_is_back;
     let first_row = select(rows[1].xy, rows[0].xy, back.y);
@@ -73,14 +73,14 @@ fn blend_tones(remembered: vec4f, quad: Quad, plane: Plane, samples: Channel, as
     var tone = remembered + asked.renew * (estimate(samples, asked.weights) - remembered);
     tone += asked.accept * (nearest - tone);
 #if learned
-    tone = refine(tone, quad, plane, samples, asked.refinement);
+    tone = refine(tone, plane, samples, asked.refinement);
 #endif
     return tone;
 }
 
-fn blend_channel(channel: i32, quad: Quad, past: Past, samples: Channel, asked: Mix) -> vec4f {
+fn blend_channel(channel: i32, past: Past, samples: Channel, asked: Mix) -> vec4f {
     let code = remembered_code(channel, past, past.residual[channel], samples, asked);
-    return root_of_tone(blend_tones(tone_of_code(code), quad, Plane(channel, 1.0), samples, asked));
+    return root_of_tone(blend_tones(tone_of_code(code), Plane(channel, 1.0), samples, asked));
 }
 
 fn alpha_row(quad: Quad, plane: Plane, index: i32) -> vec3f {
@@ -91,30 +91,36 @@ fn alpha_channel(quad: Quad, plane: Plane) -> Channel {
     return channel(alpha_row(quad, plane, quad.index - quad.steps.y), alpha_row(quad, plane, quad.index), alpha_row(quad, plane, quad.index + quad.steps.y));
 }
 
+fn brightest_of(samples: array<Channel, 3>) -> f32 {
+    return max(max(samples[0].high, samples[1].high), samples[2].high);
+}
+
 // Alpha goes the colour's way, under the curve that the brightest sample sees. Blended straight, it would cover more
 // than the colour does, and leave a dark fringe.
-fn blend_alpha(quad: Quad, past: Past, brightest_tone: f32, asked: Mix) -> vec4f {
-    let brightness = clamp(brightest_tone / (1.0 - brightest_tone), 0.01, 100.0);
+fn alpha_plane(samples: array<Channel, 3>) -> Plane {
+    let tone = brightest_of(samples);
+    return Plane(3, clamp(tone / (1.0 - tone), 0.01, 100.0));
+}
+
+fn blend_alpha(quad: Quad, past: Past, plane: Plane, asked: Mix) -> vec4f {
     let code = min(remembered_code(3, past, past.alpha_residual, alpha_channel(quad, Plane(3, 1.0)), asked), vec4(0.5));
-    let remembered = brightness * code * code / ((1.0 - code) * (1.0 - code));
-    let plane = Plane(3, brightness);
-    let tone = blend_tones(remembered / (1.0 + remembered), quad, plane, alpha_channel(quad, plane), asked);
-    return saturate(tone / (1.0 - tone) / brightness);
+    let remembered = plane.brightness * code * code / ((1.0 - code) * (1.0 - code));
+    let tone = blend_tones(remembered / (1.0 + remembered), plane, alpha_channel(quad, plane), asked);
+    return saturate(tone / (1.0 - tone) / plane.brightness);
 }
 
 fn blend(quad: Quad, past: Past, samples: array<Channel, 3>, asked: Mix) -> Blended {
-    let brightest_tone = max(max(samples[0].high, samples[1].high), samples[2].high);
     var alpha = vec4(1.0);
     if keeps_alpha() {
-        alpha = blend_alpha(quad, past, brightest_tone, asked);
+        alpha = blend_alpha(quad, past, alpha_plane(samples), asked);
     }
-    let red = blend_channel(0, quad, past, samples[0], asked);
-    let green = blend_channel(1, quad, past, samples[1], asked);
-    let blue = blend_channel(2, quad, past, samples[2], asked);
+    let red = blend_channel(0, past, samples[0], asked);
+    let green = blend_channel(1, past, samples[1], asked);
+    let blue = blend_channel(2, past, samples[2], asked);
     var history_weight = (1.0 - asked.renew) * (1.0 - asked.accept);
 #if learned
     // These networks renew as much by adding the residual, which takes history away.
     history_weight = saturate(history_weight * (1.0 - vec4f(asked.correct)));
 #endif
-    return Blended(mat3x4(red, green, blue), alpha, history_weight, brightest_tone, vec3(samples[0].low, samples[1].low, samples[2].low));
+    return Blended(mat3x4(red, green, blue), alpha, history_weight, brightest_of(samples), vec3(samples[0].low, samples[1].low, samples[2].low));
 }
