@@ -10,6 +10,8 @@ pub(crate) use runtime::Runtime;
 pub use weights::{MAX_MODEL_BYTES, Weights};
 
 use crate::shader::Shader;
+// Every pass of every network has the same variants, bindings and constants; this one stands for all.
+use crate::shaders::upscale_learned_neural_context_1 as any_pass;
 use crate::{FastPaths, Size};
 
 /// The channels that layers work on at once.
@@ -40,9 +42,10 @@ pub enum Path {
 impl Path {
     /// The path that networks take with these abilities.
     pub fn of(fast_paths: FastPaths) -> Self {
-        match fast_paths.subgroup_size() {
-            Some(_) if fast_paths.contains(FastPaths::F16) => Self::Matrices,
-            _ if fast_paths.contains(FastPaths::DOT_PRODUCTS | FastPaths::SUBGROUPS) => Self::DotProducts,
+        let variant = any_pass::SHADER.variants.iter().find(|variant| fast_paths.contains(variant.fast_paths));
+        match variant.map(|variant| variant.fast_paths) {
+            Some(used) if used.subgroup_size().is_some() => Self::Matrices,
+            Some(used) if used.contains(FastPaths::DOT_PRODUCTS) => Self::DotProducts,
             _ => Self::Floats,
         }
     }

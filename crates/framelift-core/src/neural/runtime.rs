@@ -1,10 +1,9 @@
 //! A model's resources on the GPU, and the passes of its network that needs neighbours.
 
+use super::any_pass::{self, GROUP_WIDTH, WINDOW};
 use super::{Path, Weights, pack};
 use crate::shaders::neural_arrange as arrange;
 use crate::shaders::neural_grid::Grid;
-// Every pass of every network has the same bindings and constants; this one stands for all.
-use crate::shaders::upscale_learned_neural_context_1::{self as any_pass, GROUP_WIDTH, WINDOW};
 use crate::{Buffer, Capabilities, Groups, Lifetime, Pipeline, Plan, Recording, Result, Size};
 
 #[derive(Debug)]
