@@ -11,7 +11,7 @@ use image::imageops::{FilterType, resize};
 
 use super::options::GpuArgs;
 use super::say;
-use super::upscale::{Model, upscale_frame};
+use super::upscale::{upscale_frame, upscale_options};
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
 use crate::sequence::{Plane, Sequence};
@@ -54,7 +54,7 @@ fn check(gpu: &Gpu, sequence: &Sequence) -> Result<Vec<Finding>> {
     let color = if sequence.has(Plane::DisplayColor)? { Plane::DisplayColor } else { Plane::LinearColor };
     let reader = FrameReader::new(sequence, color, &[Plane::Depth, Plane::Motion])?;
     reader.require_guides().context("there is nothing to check without depth and motion")?;
-    let mut checker = Runner::<InputChecker>::new(gpu, &Model::Auto.options(&sequence.manifest))?;
+    let mut checker = Runner::<InputChecker>::new(gpu, &upscale_options(&sequence.manifest))?;
     let read = |index| {
         let mut frame = reader.read(index)?;
         if color == Plane::DisplayColor {

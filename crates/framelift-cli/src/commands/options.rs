@@ -1,9 +1,13 @@
 //! Options that several commands take.
 
+use std::str::FromStr;
+
 use anyhow::Result;
 use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use framelift_core::{MAX_SIZE, Size};
 use framelift_offline::{FeatureLevel, Gpu, GpuOptions};
+use strum::{EnumMessage, VariantArray};
 
 /// The GPU API.
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -78,6 +82,18 @@ impl GpuArgs {
 /// The name by which the command line knows a choice.
 pub fn name_of(choice: &impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// A parser of one of the library's enums, whose names and documentation make the help.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + EnumMessage + FromStr<Err = strum::ParseError> + Into<&'static str> + Copy + Send + Sync,
+{
+    let describe = |&choice: &T| {
+        let help = choice.get_documentation().unwrap_or_default();
+        PossibleValue::new(Into::<&str>::into(choice)).help(help.trim_end_matches('.'))
+    };
+    PossibleValuesParser::new(T::VARIANTS.iter().map(describe)).try_map(|name| name.parse())
 }
 
 /// Parses `1920x1080`, `720p`, `1080p`, `1440p`, `4k` or `8k`.

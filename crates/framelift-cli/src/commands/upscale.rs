@@ -11,7 +11,7 @@ use framelift_core::upscale::{Exposure, UpscaleDebugView, UpscaleFrame, UpscaleM
 use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
-use super::options::{GpuArgs, number_within, parse_size};
+use super::options::{GpuArgs, number_within, one_of, parse_size};
 use super::say;
 use crate::clip::{Clip, ClipArgs, Enlarger};
 use crate::files::exr;
@@ -22,24 +22,6 @@ use crate::sequence::{Manifest, Plane, Sequence, frame_name};
 
 /// The formats in which the program gives the upscaler its frames, for reports.
 pub const FORMATS: &str = "Rgba16Float colour, R32Float depth, Rg16Float motion";
-
-/// The upscaler's models.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Model {
-    /// The one that suits the GPU and the input
-    #[default]
-    Auto,
-    /// From the colour of one frame
-    Spatial,
-    /// From colour, depth, motion and jitter, over many frames
-    Temporal,
-    /// A small network, for handhelds and integrated GPUs
-    Lite,
-    /// A recurrent U-Net
-    Neural,
-    /// A U-Net with attention: the best picture
-    Attention,
-}
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum DebugView {
@@ -57,8 +39,8 @@ pub struct Args {
     #[arg(short, long)]
     out: PathBuf,
     /// The model
-    #[arg(long, value_enum, default_value_t)]
-    model: Model,
+    #[arg(long, default_value_t, value_parser = one_of::<UpscaleModel>())]
+    model: UpscaleModel,
     /// Retrained weights, in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
@@ -86,27 +68,9 @@ pub struct Args {
     gpu: GpuArgs,
 }
 
-impl Model {
-    /// The model that this stands for, given whether frames have depth and motion.
-    pub fn resolve(self, has_guides: bool) -> Self {
-        match self {
-            Self::Auto if !has_guides => Self::Spatial,
-            chosen => chosen,
-        }
-    }
-
-    /// The library's defaults for frames as `manifest` describes them.
-    pub fn options(self, manifest: &Manifest) -> UpscaleOptions {
-        let model = match self {
-            Self::Auto => UpscaleModel::Auto,
-            Self::Spatial => UpscaleModel::Spatial,
-            Self::Temporal => UpscaleModel::Temporal,
-            Self::Lite => UpscaleModel::Lite,
-            Self::Neural => UpscaleModel::Neural,
-            Self::Attention => UpscaleModel::Attention,
-        };
-        UpscaleOptions { model, depth: manifest.depth_range(), ..UpscaleOptions::new(manifest.display_size.into()) }
-    }
+/// The library's defaults for frames as `manifest` describes them.
+pub fn upscale_options(manifest: &Manifest) -> UpscaleOptions {
+    UpscaleOptions { depth: manifest.depth_range(), ..UpscaleOptions::new(manifest.display_size.into()) }
 }
 
 /// A frame as the upscaler takes it, with the library's defaults.
@@ -139,7 +103,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
 
 fn upscale_clip(args: &Args) -> Result<()> {
     ensure!(
-        args.model.resolve(false) == Model::Spatial
+        matches!(args.model, UpscaleModel::Auto | UpscaleModel::Spatial)
             && args.weights.is_none()
             && args.debug_view.is_none()
             && args.exposure.is_none(),
@@ -161,20 +125,22 @@ fn upscale_clip(args: &Args) -> Result<()> {
 
 fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, weights: Option<&Weights>, args: &Args) -> Result<()> {
     let planes: &[_] = match args.model {
-        Model::Spatial => &[],
+        UpscaleModel::Spatial => &[],
         _ if args.no_reactive => &[Plane::Depth, Plane::Motion],
         _ => &[Plane::Depth, Plane::Motion, Plane::Reactive],
     };
     let reader = FrameReader::new(sequence, Plane::LinearColor, planes)?;
-    let model = args.model.resolve(reader.has_guides());
-    if model != Model::Spatial {
+    let model =
+        if args.model == UpscaleModel::Auto && !reader.has_guides() { UpscaleModel::Spatial } else { args.model };
+    if model != UpscaleModel::Spatial {
         reader.require_guides().context("this model needs depth and motion, unlike `--model spatial`")?;
     }
     let options = UpscaleOptions {
+        model,
         weights: weights.cloned(),
         sharpening: args.sharpness > 0.0,
         debug_views: args.debug_view.is_some(),
-        ..model.options(&sequence.manifest)
+        ..upscale_options(&sequence.manifest)
     };
     let mut upscaler = Runner::<Upscaler>::new(gpu, &options)?;
     let output = gpu.texture(Format::Rgba16Float, options.display_size)?;

@@ -7,7 +7,7 @@ use framelift_core::{Format, Timing};
 use framelift_offline::{Gpu, Runner, Texture};
 
 use super::TracedFrame;
-use crate::commands::upscale::Model;
+use crate::commands::upscale::upscale_options;
 use crate::provenance::{Provenance, describe_checksum};
 use crate::sequence::Manifest;
 
@@ -31,7 +31,7 @@ impl Chain {
         let options = super::options(manifest, signals);
         let upscaler = || {
             let output = gpu.texture(Format::Rgba16Float, manifest.display_size.into())?;
-            anyhow::Ok((Runner::new(gpu, &Model::Auto.options(manifest))?, output))
+            anyhow::Ok((Runner::new(gpu, &upscale_options(manifest))?, output))
         };
         Ok(Self {
             manifest: manifest.clone(),

@@ -1,8 +1,9 @@
 //! The same work on Vulkan and on wgpu.
 
 use clap::ValueEnum;
+use framelift_cli::commands::interpolate;
 use framelift_cli::commands::options::name_of;
-use framelift_cli::commands::{interpolate, upscale};
+use framelift_core::upscale::UpscaleModel;
 
 use crate::commands::Desk;
 
@@ -32,7 +33,7 @@ fn wgpu_scores_within_a_tenth_of_a_decibel_of_vulkan() {
 fn every_model_scores_alike_on_both_back_ends() {
     let desk = Desk::new();
     // The first of each is `auto`, which is one of the others.
-    for model in upscale::Model::value_variants()[1..].iter().map(name_of) {
+    for model in &UpscaleModel::ALL[1..] {
         assert_alike(&desk, &format!("upscale up --model {model}"), UPSCALED);
     }
     for model in interpolate::Model::value_variants()[1..].iter().map(name_of) {

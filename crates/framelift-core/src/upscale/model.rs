@@ -11,13 +11,14 @@ use crate::neural::Weights;
     PartialOrd,
     Ord,
     strum::Display,
+    strum::EnumMessage,
     strum::EnumString,
     strum::IntoStaticStr,
     strum::VariantArray,
 )]
 #[strum(serialize_all = "lowercase")]
 pub enum UpscaleModel {
-    /// The one that suits the device, or the best within a [`TimeBudget`](super::TimeBudget).
+    /// The one that suits the device, or the best within a time budget.
     #[default]
     Auto,
     /// From the colour of one frame. It removes jitter, but not aliasing.

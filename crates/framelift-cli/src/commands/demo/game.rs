@@ -11,7 +11,7 @@ use image::RgbaImage;
 use super::canvas;
 use crate::commands::bench::measure::median;
 use crate::commands::interpolate::{self, Hud, Setup};
-use crate::commands::upscale::{self, upscale_frame};
+use crate::commands::upscale::{self, upscale_frame, upscale_options};
 use crate::frame::Frame;
 use crate::provenance::{Provenance, describe_checksum};
 use crate::staged::Staging;
@@ -36,7 +36,7 @@ impl Game {
         Ok(Self {
             staging,
             renderer: Renderer::new(gpu)?,
-            upscaler: Runner::timed(gpu, &upscale::Model::Auto.options(&manifest), Timing::Total)?,
+            upscaler: Runner::timed(gpu, &upscale_options(&manifest), Timing::Total)?,
             generator: Runner::timed(gpu, &SETUP.options(&manifest), Timing::Total)?,
             upscaled: gpu.texture(Format::Rgba16Float, staging.display_size)?,
             generated: gpu.texture(interpolate::FORMAT, staging.display_size)?,

@@ -1,19 +1,14 @@
 //! `framelift demo --window`.
 
 use anyhow::Result;
-use clap::ValueEnum;
 use framelift_core::Size;
+use framelift_core::upscale::UpscaleModel;
 
-use crate::commands::options::{GpuArgs, name_of};
+use crate::commands::options::GpuArgs;
 use crate::commands::say;
-use crate::commands::upscale::Model;
-use crate::sequence::Manifest;
 
 pub fn run(size: Size, gpu: &GpuArgs) -> Result<()> {
-    let models: Vec<_> = Model::value_variants()
-        .iter()
-        .map(|model| (name_of(model), model.options(&Manifest::default()).model))
-        .collect();
+    let models = Vec::from_iter(UpscaleModel::ALL.iter().map(|&model| (model.to_string(), model)));
     say("Press M, R, F or H, or click a line of the panel, to change the model, ratio, factor or HUD mode. Q quits.")?;
     let status = framelift_window::demo::run(size, &gpu.options(), &models)?;
     let (real, generated) = (status.pacing.presented_real, status.pacing.presented_generated);
