@@ -129,6 +129,7 @@ fn masks_shorten_history() {
     };
     let weights =
         [history_weight(0.0, 0.0), history_weight(0.0, 0.8), history_weight(0.8, 0.0), history_weight(1.0, 0.0)];
+    println!("{weights:.3?}");
     assert!(weights.is_sorted_by(|more, less| *more > less + 0.01) && weights[3] < 0.001, "{weights:?}");
 }
 

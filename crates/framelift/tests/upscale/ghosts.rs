@@ -61,6 +61,7 @@ fn what_vanishes_or_switches_off_is_all_but_gone_in_four_frames() {
                     _ => [0.11, 0.05],
                 };
                 let left = [left(4), left(5)];
+                println!("{light} {shape} on {ground}: {left:.3?}");
                 if !(left[0].abs() < limits[0] && left[1].abs() < limits[1]) {
                     failures.push(format!("{light} {shape} on {ground}: {left:.3?}"));
                 }
@@ -84,13 +85,16 @@ fn ticker(stroke: f32, speed: f32) -> impl World + Copy {
 fn a_scrolling_sign_is_as_legible_as_with_the_spatial_model() {
     let gpu = gpu();
     let (mut temporal, mut spatial) = (Rig::tested(&gpu), Rig::new(&gpu, options(UpscaleModel::Spatial)));
-    for (stroke, speed) in [(1.7, 0.6), (1.7, 1.5), (1.7, 4.1), (2.6, 0.6), (2.6, 1.5), (2.6, 4.1), (4.3, 2.2)] {
+    let signs = [(1.7, 0.6), (1.7, 1.5), (1.7, 4.1), (2.6, 0.6), (2.6, 1.5), (2.6, 4.1), (4.3, 2.2)];
+    let legible = signs.map(|(stroke, speed)| {
         let sign = ticker(stroke, speed);
         let [ours, plain] = [&mut temporal, &mut spatial].map(|rig| settled_score(sign, &rig.play(sign, 24)));
         // Thin strokes that move further than their width each frame look like aliasing, and are partly averaged.
         let allowed_loss_db = if speed > stroke { 1.5 } else { 0.0 };
-        assert!(ours > plain - allowed_loss_db, "strokes of {stroke} at {speed}: {ours} dB against {plain}");
-    }
+        println!("strokes of {stroke} at {speed}: {ours:.2} dB against {plain:.2}");
+        ours > plain - allowed_loss_db
+    });
+    assert!(!legible.contains(&false), "{legible:?}");
 }
 
 #[test]
