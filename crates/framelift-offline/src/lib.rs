@@ -4,6 +4,7 @@
 
 mod buffer;
 mod copying;
+mod device_info;
 mod gpu;
 mod options;
 mod pixels;
@@ -15,8 +16,9 @@ pub mod vulkan;
 mod wgpu;
 
 pub use buffer::Buffer;
+pub use device_info::DeviceInfo;
 pub use gpu::Gpu;
-pub use options::{Backend, DeviceInfo, FeatureLevel, GpuOptions};
+pub use options::{Backend, FeatureLevel, GpuOptions};
 pub use pixels::Pixels;
 pub use runner::Runner;
 pub use texture::Texture;

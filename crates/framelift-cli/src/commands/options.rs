@@ -6,56 +6,22 @@ use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use framelift_core::{MAX_SIZE, Size};
-use framelift_offline::{FeatureLevel, Gpu, GpuOptions};
+use framelift_offline::{Backend, FeatureLevel, Gpu, GpuOptions};
 use strum::{EnumMessage, VariantArray};
-
-/// The GPU API.
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
-pub enum Backend {
-    /// Vulkan 1.2 or later
-    #[default]
-    Vulkan,
-    /// wgpu, on the system's Vulkan, Metal or Direct3D 12
-    #[cfg(feature = "wgpu")]
-    Wgpu,
-}
-
-impl From<Backend> for framelift_offline::Backend {
-    fn from(backend: Backend) -> Self {
-        match backend {
-            Backend::Vulkan => Self::Vulkan,
-            #[cfg(feature = "wgpu")]
-            Backend::Wgpu => Self::Wgpu,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
-enum Features {
-    /// No optional feature
-    Baseline,
-    /// Those that make this device faster, but for cooperative matrices
-    NoMatrices,
-    /// Those that make this device faster
-    #[default]
-    Fastest,
-    /// All that framelift can use
-    All,
-}
 
 /// Which GPU to use, and how.
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "GPU")]
 pub struct GpuArgs {
     /// The GPU API
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = one_of::<Backend>())]
     pub backend: Backend,
     /// The GPU: its number in `framelift probe`, or part of its name [default: the first]
     #[arg(long)]
     device: Option<String>,
     /// Which optional features of the GPU to use
-    #[arg(long, value_enum, default_value_t)]
-    features: Features,
+    #[arg(long, default_value_t, value_parser = one_of::<FeatureLevel>())]
+    features: FeatureLevel,
     /// Run under the Vulkan validation layer, and fail on any message
     #[arg(long)]
     validate: bool,
@@ -69,13 +35,8 @@ impl GpuArgs {
 
     /// What to open.
     pub fn options(&self) -> GpuOptions {
-        let features = match self.features {
-            Features::Baseline => FeatureLevel::Baseline,
-            Features::NoMatrices => FeatureLevel::NoMatrices,
-            Features::Fastest => FeatureLevel::Fastest,
-            Features::All => FeatureLevel::All,
-        };
-        GpuOptions { backend: self.backend.into(), device: self.device.clone(), features, validation: self.validate }
+        let Self { backend, ref device, features, validate } = *self;
+        GpuOptions { backend, device: device.clone(), features, validation: validate }
     }
 }
 

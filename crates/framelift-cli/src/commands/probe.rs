@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use framelift_core::Size;
 use framelift_core::upscale::{Choice, UpscaleOptions};
-use framelift_offline::{DeviceInfo, Gpu};
+use framelift_offline::{Backend, DeviceInfo, Gpu};
 use serde::Serialize;
 
-use super::options::{Backend, name_of};
+use super::options::one_of;
 use super::say;
 
 const USUAL_SIZE: Size = Size::new(1920, 1080);
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// The GPU API
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = one_of::<Backend>())]
     backend: Backend,
 }
 
@@ -54,10 +54,10 @@ impl Device {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let devices: Vec<_> = Gpu::list(args.backend.into())?.into_iter().map(Device::new).collect::<Result<_>>()?;
+    let devices: Vec<_> = Gpu::list(args.backend)?.into_iter().map(Device::new).collect::<Result<_>>()?;
     ensure!(!devices.is_empty(), "no usable GPU was found; install a GPU driver, or Mesa's lavapipe");
     if args.json {
-        let report = Report { version: env!("CARGO_PKG_VERSION"), backend: name_of(&args.backend), devices };
+        let report = Report { version: env!("CARGO_PKG_VERSION"), backend: args.backend.to_string(), devices };
         return say(serde_json::to_string_pretty(&report)?);
     }
     for (number, device) in devices.iter().enumerate() {

@@ -1,8 +1,6 @@
 //! `VK_EXT_present_timing`, revision 3, and `VK_KHR_present_id2`, which are newer than ash. Each name is the
 //! specification's, less its prefix and suffix.
 
-#![allow(missing_docs)]
-
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 

@@ -22,7 +22,7 @@ use indicatif::ProgressBar;
 pub use self::content::{Content, FRAME_COUNT, Step, to_and_fro};
 use self::measure::Stopwatch;
 use self::report::{Case, Report, Row};
-use super::options::{GpuArgs, name_of, number_within, parse_size};
+use super::options::{GpuArgs, number_within, parse_size};
 use super::say;
 use crate::provenance::Provenance;
 use crate::sequence::{Plane, Sequence};
@@ -100,7 +100,7 @@ impl Bench<'_> {
         if self.args.model.is_empty() || self.args.model.contains(&case.model) {
             self.progress.set_message(format!("{} {} at {}", case.effect, case.model, Size::from(case.display)));
             let cost = self.stopwatch.measure(&self.gpu, options, play)?;
-            let row = Row { case, backend: name_of(&self.args.gpu.backend), cost };
+            let row = Row { case, backend: self.args.gpu.backend.to_string(), cost };
             match self.args {
                 Args { json: true, .. } => {}
                 Args { passes: true, .. } => self.progress.suspend(|| say(format_args!("{row:#}")))?,
