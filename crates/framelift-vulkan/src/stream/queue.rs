@@ -138,11 +138,18 @@ impl Queue {
     }
 
     /// Waits for all that anyone has submitted to the queue so far. Unlike `vkQueueWaitIdle`, it does not hold the
-    /// host's lock meanwhile, and it gives up after ten seconds.
+    /// host's lock meanwhile, and it gives up after ten seconds; but with no memory left to submit, it is that call.
     pub fn flush(&self) -> Result<bool> {
         // SAFETY: nothing is recorded.
-        let (done, ()) = unsafe { self.run(Batch::default(), |_, _| Ok(())) }?;
-        stream::Queue::wait(self, &done, TEARDOWN_TIMEOUT)
+        match unsafe { self.run(Batch::default(), |_, _| Ok(())) } {
+            // Callers go on to destroy what the queue may be using, so this wait cannot be skipped.
+            Err(Error::OutOfMemory(_)) => {
+                // SAFETY: the queue is held.
+                let idle = self.with_raw(|queue| unsafe { self.device.raw().queue_wait_idle(queue) });
+                idle.map(|()| true).map_err(error("waiting for the GPU"))
+            }
+            submitted => stream::Queue::wait(self, &submitted?.0, TEARDOWN_TIMEOUT),
+        }
     }
 
     pub(crate) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
