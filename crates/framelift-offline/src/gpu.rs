@@ -28,11 +28,22 @@ impl Gpu {
 
     /// Opens a device.
     pub fn open(options: &GpuOptions) -> Result<Self> {
-        Ok(Self(match options.backend {
-            Backend::Vulkan => Session::Vulkan(vulkan::Session::new(options)?.into()),
+        match options.backend {
+            Backend::Vulkan => Self::on_vulkan(vulkan::Host::new(options)?),
             #[cfg(feature = "wgpu")]
-            Backend::Wgpu => Session::Wgpu(crate::wgpu::Session::new(options)?.into()),
-        }))
+            Backend::Wgpu => Ok(Self(Session::Wgpu(crate::wgpu::Session::new(options)?.into()))),
+        }
+    }
+
+    /// Takes over a Vulkan device, and its queue.
+    pub fn on_vulkan(host: vulkan::Host) -> Result<Self> {
+        Ok(Self(Session::Vulkan(vulkan::Session::new(host)?.into())))
+    }
+
+    /// The device, if it is wgpu's.
+    #[cfg(feature = "wgpu")]
+    pub fn wgpu_device(&self) -> Option<&framelift_wgpu::Device> {
+        if let Session::Wgpu(session) = &self.0 { Some(&session.device) } else { None }
     }
 
     /// Opens the first device under validation, or panics. `FRAMELIFT_TEST_BACKEND=wgpu` runs the same tests on wgpu.

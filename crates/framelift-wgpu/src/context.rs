@@ -5,12 +5,12 @@ use arrayvec::ArrayVec;
 use framelift_core::{
     Command, Effect, Error, HostImage, Imports, MAX_IMPORTS, Memory, Plan, Recording, Result, Timing, Timings,
 };
-use wgpu::util::StagingBelt;
 
 use crate::bind_groups::BindGroups;
 use crate::play::Player;
 use crate::readback::Readback;
 use crate::resources::Resources;
+use crate::staging::Staging;
 use crate::{Buffer, Device, Image};
 
 /// One effect with its history and GPU resources. wgpu keeps those alive while the GPU needs them.
@@ -20,7 +20,7 @@ pub struct Context<E: Effect> {
     recording: Recording,
     recordings: u64,
     bind_groups: BindGroups,
-    staging: StagingBelt,
+    staging: Staging,
     /// Readbacks go with their commands, and come back here. The lock only makes the context `Sync`.
     finished: (Sender<Readback>, Mutex<Receiver<Readback>>),
     idle: Vec<Readback>,
@@ -48,6 +48,8 @@ impl<E: Effect> Context<E> {
         let mut plan = Plan::new(device.capabilities());
         let effect = E::new(options, &device.capabilities(), &mut plan)?;
         plan.validate()?;
+        let resources = device.catching("creating a context", || Resources::new(device, plan))??;
+        device.ensure_not_lost()?;
         let (sender, receiver) = channel();
         Ok(Self {
             effect,
@@ -55,13 +57,13 @@ impl<E: Effect> Context<E> {
             recording: Recording::default(),
             recordings: 0,
             bind_groups: BindGroups::default(),
-            staging: StagingBelt::new(device.raw().clone(), Recording::MAX_CONSTANT_BYTES as u64),
+            staging: Staging::new(),
             finished: (sender, receiver.into()),
             idle: Vec::new(),
             timing,
             timings: Vec::new(),
             report: Vec::new(),
-            resources: device.catching("creating a context", || Resources::new(device, plan))??,
+            resources,
             device: device.clone(),
         })
     }
@@ -97,9 +99,11 @@ impl<E: Effect> Context<E> {
 
         let reports = recording.steps().iter().any(|step| matches!(step.command, Command::Report(_)));
         let create = || Readback::new(device, resources.plan.report_bytes, self.timing);
-        let mut readback = (reports || self.timing != Timing::Off).then(|| self.idle.pop().unwrap_or_else(create));
+        let take = || self.idle.pop().map_or_else(|| self.device.catching("creating a readback", create), Ok);
+        let mut readback = (reports || self.timing != Timing::Off).then(take).transpose()?;
+        let staged = self.staging.take(&self.device, recording.constants())?;
         Player {
-            staging: &mut self.staging,
+            staged: staged.as_ref(),
             encoder,
             resources,
             recording,
@@ -112,9 +116,9 @@ impl<E: Effect> Context<E> {
             readback.number = self.recordings;
             readback.send_when_finished(encoder, self.finished.0.clone());
         }
-        // wgpu 29 recalls a belt only after the submission, which is the host's, so each recording uses a new one.
-        #[cfg(not(feature = "wgpu-31"))]
-        std::mem::replace(&mut self.staging, StagingBelt::new(self.device.raw().clone(), 0)).finish();
+        if let Some(staged) = staged {
+            self.staging.recall(encoder, staged);
+        }
         self.recordings += 1;
         self.state = state;
         Ok(outcome)

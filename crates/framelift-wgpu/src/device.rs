@@ -1,3 +1,4 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{self, Poll, Waker};
@@ -6,7 +7,7 @@ use framelift_core::{Capabilities, DeviceClass, Error, FastPaths, Format, Format
 use wgpu::Features;
 
 use crate::pipelines::Pipelines;
-use crate::to_wgpu_format;
+use crate::{staging, to_wgpu_format};
 
 /// The host's device. A clone is another handle to the same one. It keeps its contexts' pipelines, so that the next
 /// context, as after a resize, compiles nothing.
@@ -96,6 +97,28 @@ impl Device {
     /// The host's device.
     pub fn raw(&self) -> &wgpu::Device {
         &self.raw
+    }
+
+    /// Fails if the device is lost. wgpu says so only to the host's own callback, but it shows when a buffer is mapped.
+    /// wgpu 29 panics at that, so there this finds nothing.
+    pub fn ensure_not_lost(&self) -> Result<()> {
+        let create = || staging::mapped_buffer(self, "probe", 4, wgpu::BufferUsages::MAP_WRITE).ok();
+        cfg!(feature = "wgpu-31").then(create).flatten().map_or(Ok(()), |probe| staging::fill(&probe, &[0; 4]))
+    }
+
+    /// As [`wgpu::Device::poll`], which panics when it finds the device lost; here that is an error, and a timeout is none.
+    pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        match catch_unwind(AssertUnwindSafe(|| self.raw.poll(how))) {
+            Ok(Ok(_) | Err(wgpu::PollError::Timeout)) => Ok(()),
+            Ok(Err(error)) => {
+                self.ensure_not_lost()?;
+                Err(Error::Backend(format!("wgpu failed while waiting for the GPU: {error}")))
+            }
+            Err(panic) => {
+                self.ensure_not_lost()?;
+                resume_unwind(panic)
+            }
+        }
     }
 
     /// Runs `work`, and returns as an error what wgpu would otherwise hand to the host's handler, which panics by

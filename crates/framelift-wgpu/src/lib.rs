@@ -43,6 +43,7 @@ mod pipelines;
 mod play;
 mod readback;
 mod resources;
+mod staging;
 // A stream's queue is shared between threads, which a browser's objects cannot be.
 #[cfg(not(target_family = "wasm"))]
 mod stream;

@@ -1,14 +1,14 @@
 //! Writes a recording into a command encoder. wgpu places the barriers itself.
 
 use framelift_core::{Command, Groups, Recording, Step, Timing};
-use wgpu::util::StagingBelt;
 
 use crate::Image;
 use crate::readback::Readback;
 use crate::resources::Resources;
 
 pub struct Player<'a> {
-    pub staging: &'a mut StagingBelt,
+    /// Holds the recording's constants, if it has any.
+    pub staged: Option<&'a wgpu::Buffer>,
     pub encoder: &'a mut wgpu::CommandEncoder,
     pub resources: &'a Resources,
     pub recording: &'a Recording,
@@ -25,12 +25,10 @@ impl Player<'_> {
     /// `groups` has a bind group for each dispatch.
     pub fn play(mut self, groups: &[wgpu::BindGroup]) {
         self.timestamp(None);
-        let contents = self.recording.constants();
-        if let Some(size) = wgpu::BufferSize::new(contents.len() as u64) {
+        if let Some(staged) = self.staged {
             // Not `Queue::write_buffer`, which would land before every recording of the same submission.
-            self.staging.write_buffer(self.encoder, &self.resources.constants, 0, size).copy_from_slice(contents);
-            #[cfg(feature = "wgpu-31")]
-            self.staging.finish_and_recall_on_submit(self.encoder);
+            let bytes = self.recording.constants().len() as u64;
+            self.encoder.copy_buffer_to_buffer(staged, 0, &self.resources.constants, 0, bytes);
         }
         self.timestamp(None);
         let (timed_apart, mut groups) = (self.timing == Timing::Passes, groups.iter());

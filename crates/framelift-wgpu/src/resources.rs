@@ -1,8 +1,8 @@
 use framelift_core::{BufferPlan, ImagePlan, Lifetime, Memory, Plan, Recording, Result};
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, FilterMode, TextureUsages};
 
 use crate::pipelines::{Pipeline, Pipelines};
+use crate::staging::{fill, mapped_buffer};
 use crate::{Device, Image, describe_texture, to_wgpu_format};
 
 /// A plan, made real. wgpu starts every resource as zeros, as a plan expects.
@@ -33,9 +33,10 @@ impl Resources {
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let storage = |plan: &BufferPlan| match &plan.contents {
             Some(contents) => {
-                device.create_buffer_init(&BufferInitDescriptor { label: Some(plan.name), contents, usage })
+                let buffer = mapped_buffer(lent, plan.name, plan.bytes, usage)?;
+                fill(&buffer, contents).map(|()| buffer)
             }
-            None => buffer(device, plan.name, plan.bytes, usage),
+            None => Ok(buffer(device, plan.name, plan.bytes, usage)),
         };
         let sampler = |filter| {
             device.create_sampler(&wgpu::SamplerDescriptor {
@@ -48,7 +49,7 @@ impl Resources {
         Ok(Self {
             pipelines: plan.pipelines.iter().map(|plan| Pipelines::get(lent, plan)).collect::<Result<_>>()?,
             images: plan.images.iter().map(image).collect::<Result<_>>()?,
-            buffers: plan.buffers.iter().map(storage).collect(),
+            buffers: plan.buffers.iter().map(storage).collect::<Result<_>>()?,
             constants: buffer(device, "constants", Recording::MAX_CONSTANT_BYTES as u64, usage),
             samplers: [FilterMode::Nearest, FilterMode::Linear].map(sampler),
             plan,

@@ -1,13 +1,13 @@
 //! Streams on the host's wgpu queue.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use framelift_core::generate::{GenerateFrame, GenerateOptions, Generated, Generator};
 use framelift_core::stream::Queue;
 use framelift_core::{Capabilities, Error, Format, FormatSet, HostImage, Result, Size};
-use wgpu::{PollError, PollType, TextureUsages};
+use wgpu::{PollType, TextureUsages};
 
 use crate::{Buffer, Context, Device, Image, describe_texture, to_wgpu_format};
 
@@ -36,6 +36,8 @@ pub struct Point {
     queue: wgpu::Queue,
     submission: Option<wgpu::SubmissionIndex>,
     passed: Arc<AtomicBool>,
+    /// Work also passes when the device is lost, so that is looked for, once.
+    verdict: Arc<OnceLock<Result<()>>>,
 }
 
 impl StreamQueue {
@@ -65,7 +67,7 @@ impl StreamQueue {
         let submission = self.0.catching("submitting a stream's frames", || queue.submit([encoder.finish()]))?;
         #[cfg(not(feature = "wgpu-31"))]
         let submission = Some(submission);
-        Ok(Point { queue, submission, passed })
+        Ok(Point { queue, submission, passed, verdict: Arc::default() })
     }
 }
 
@@ -100,7 +102,7 @@ impl Queue for StreamQueue {
         let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         usage.set(TextureUsages::STORAGE_BINDING, self.capabilities().storage_formats.contains(format));
         let create = || self.0.raw().create_texture(&describe_texture("generated frame", known, size, usage));
-        Image::new(&self.0.catching("creating a stream's output", create)?)
+        self.0.catching("creating a stream's output", || Image::new(&create()))?
     }
 
     /// Each of `waits` is on this queue, and so ahead of the new work already.
@@ -116,11 +118,11 @@ impl Queue for StreamQueue {
     fn wait(&self, point: &Point, timeout: Duration) -> Result<bool> {
         if !point.passed.load(Ordering::Acquire) {
             let patient = PollType::Wait { submission_index: point.submission.clone(), timeout: Some(timeout) };
-            match self.0.raw().poll(if timeout.is_zero() { PollType::Poll } else { patient }) {
-                Ok(_) | Err(PollError::Timeout) => {}
-                Err(error) => return Err(Error::Backend(format!("wgpu failed while waiting for the GPU: {error}"))),
-            }
+            self.0.poll(if timeout.is_zero() { PollType::Poll } else { patient })?;
         }
-        Ok(point.passed.load(Ordering::Acquire))
+        if !point.passed.load(Ordering::Acquire) {
+            return Ok(false);
+        }
+        point.verdict.get_or_init(|| self.0.ensure_not_lost()).clone().map(|()| true)
     }
 }

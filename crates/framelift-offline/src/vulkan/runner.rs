@@ -27,14 +27,20 @@ impl<E: Effect> Runner<E> {
     }
 
     pub fn run(&mut self, frame: &E::Frame<Texture>) -> Result<E::Outcome> {
+        let mut recorded = None;
         let outcome = self.session.queue().submit(|commands, serial| {
             let start = Instant::now();
             // SAFETY: textures are always in the general layout, and wait for the GPU before they go.
             let outcome = unsafe { self.context.record(commands, serial, frame) }?;
             self.recording_time += start.elapsed();
-            self.in_flight.push_back(serial);
+            recorded = Some(serial);
             Ok(outcome)
         });
+        match recorded {
+            // SAFETY: the queue did not submit it.
+            Some(serial) if outcome.is_err() => unsafe { self.context.abandon(serial) },
+            _ => self.in_flight.extend(recorded),
+        }
         self.retire();
         outcome
     }

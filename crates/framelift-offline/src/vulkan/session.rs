@@ -8,7 +8,7 @@ use framelift_vulkan::objects::{OwnedBuffer, OwnedImage, Place};
 use framelift_vulkan::{Buffer, BufferState, Device, DeviceOptions, Image, ImageState};
 
 use super::{Host, Queue};
-use crate::{GpuOptions, Pixels};
+use crate::Pixels;
 
 pub struct Session {
     queue: Mutex<Queue>,
@@ -19,8 +19,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(options: &GpuOptions) -> Result<Self> {
-        let host = Host::new(options)?;
+    pub fn new(host: Host) -> Result<Self> {
         // SAFETY: the host is dropped last, whatever is made from the device holds the session, and the queue is ours.
         let (queue, device) = unsafe {
             let device = host.wrap(DeviceOptions::default())?;

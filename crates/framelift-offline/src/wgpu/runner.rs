@@ -27,17 +27,23 @@ impl<E: Effect> Runner<E> {
     }
 
     pub fn run(&mut self, frame: &E::Frame<Texture>) -> Result<E::Outcome> {
-        let mut encoder = self.session.encoder();
+        let checkpoint = self.context.checkpoint();
+        let outcome = self.submit(frame).inspect_err(|_| self.context.rewind(checkpoint))?;
+        if self.in_flight.len() == Queue::DEPTH {
+            self.session.wait(self.in_flight.pop_front())?;
+        }
+        self.timings.extend(self.context.take_timings());
+        Ok(outcome)
+    }
+
+    fn submit(&mut self, frame: &E::Frame<Texture>) -> Result<E::Outcome> {
+        let mut encoder = self.session.device.catching("starting commands", || self.session.encoder())?;
         let start = Instant::now();
         let outcome = self.context.record(&mut encoder, frame)?;
         // wgpu does most of its work on commands when the encoder is finished, so that counts as recording.
         let commands = self.session.device.catching("encoding commands", || encoder.finish())?;
         self.recording_time += start.elapsed();
         self.in_flight.extend(self.session.submit(commands)?);
-        if self.in_flight.len() == Queue::DEPTH {
-            self.session.wait(self.in_flight.pop_front())?;
-        }
-        self.timings.extend(self.context.take_timings());
         Ok(outcome)
     }
 

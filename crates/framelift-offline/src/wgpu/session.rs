@@ -99,7 +99,7 @@ impl Session {
 
     /// Waits for one submission, or for all.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        self.device.raw().poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(failed)
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 
     /// wgpu's name for a format that this device has, and that pixels can be copied into.
@@ -116,7 +116,7 @@ impl Session {
         let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         usage.set(TextureUsages::STORAGE_BINDING, self.info.capabilities.storage_formats.contains(format));
         let description = framelift_wgpu::describe_texture("texture", self.format(format)?, size, usage);
-        Image::new(&self.device.catching("creating a texture", || self.device.raw().create_texture(&description))?)
+        self.device.catching("creating a texture", || Image::new(&self.device.raw().create_texture(&description)))?
     }
 
     pub fn upload(&self, image: &Image, rect: Rect, pixels: &Pixels) -> Result<()> {
@@ -178,6 +178,7 @@ impl Session {
             (buffer, encoder.finish())
         })?;
         self.wait(self.submit(commands)?)?;
+        self.device.ensure_not_lost()?;
         let result = read(&buffer.get_mapped_range(..size).map_err(failed)?);
         kept.insert(buffer).unmap();
         Ok(result)
