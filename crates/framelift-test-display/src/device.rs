@@ -46,31 +46,39 @@ impl GuardsQueue for Device {
 
 pub unsafe extern "system" fn command(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
     // SAFETY: the loader gives a name and a device.
-    let (text, below) = unsafe { (CStr::from_ptr(name), (DEVICES.of(device).commands)(device, name)) };
+    let (text, known) = unsafe { (CStr::from_ptr(name), DEVICES.of(device)) };
     if text == MONITOR_COMMAND {
         return erase(monitor as GetMonitor as usize);
     }
-    let hook = hooks! { text;
-        b"vkGetDeviceProcAddr": PFN_vkGetDeviceProcAddr = command,
-        b"vkDestroyDevice": PFN_vkDestroyDevice = destroy,
-        b"vkCreateSwapchainKHR": PFN_vkCreateSwapchainKHR = create_swapchain,
-        b"vkDestroySwapchainKHR": PFN_vkDestroySwapchainKHR = destroy_swapchain,
-        b"vkGetSwapchainImagesKHR": PFN_vkGetSwapchainImagesKHR = images,
-        b"vkAcquireNextImageKHR": PFN_vkAcquireNextImageKHR = acquire,
-        b"vkAcquireNextImage2KHR": PFN_vkAcquireNextImage2KHR = acquire2,
-        b"vkQueuePresentKHR": PFN_vkQueuePresentKHR = present,
-        b"vkWaitForPresentKHR": PFN_vkWaitForPresentKHR = wait_for_present,
-        b"vkGetRefreshCycleDurationGOOGLE": PFN_vkGetRefreshCycleDurationGOOGLE = refresh_cycle,
-        b"vkGetPastPresentationTimingGOOGLE": PFN_vkGetPastPresentationTimingGOOGLE = past_timings,
-        b"vkGetSemaphoreCounterValue": PFN_vkGetSemaphoreCounterValue = counter,
-        b"vkGetDeviceQueue": PFN_vkGetDeviceQueue = queues::get,
-        b"vkGetDeviceQueue2": PFN_vkGetDeviceQueue2 = queues::get2,
-        b"vkCreateCommandPool": PFN_vkCreateCommandPool = queues::create_pool,
-        b"vkCreateImage": PFN_vkCreateImage = create_image,
-        b"vkAllocateMemory": PFN_vkAllocateMemory = allocate,
-        b"vkCreateComputePipelines": PFN_vkCreateComputePipelines = create_pipelines,
-    };
-    hook.or(present_timing::device_hook(text)).or(below.and_then(|_| QueueGuard::hook::<Device>(text))).or(below)
+    known.faultless(text).map(|inner| crate::faults::hook(text).unwrap_or(inner))
+}
+
+impl Device {
+    /// The command as it is when nothing fails: this layer's, or the driver's.
+    pub fn faultless(&self, text: &CStr) -> vk::PFN_vkVoidFunction {
+        // SAFETY: the device is live.
+        let below = unsafe { (self.commands)(self.below.handle(), text.as_ptr()) };
+        let hook = hooks! { text;
+            b"vkGetDeviceProcAddr": PFN_vkGetDeviceProcAddr = command,
+            b"vkDestroyDevice": PFN_vkDestroyDevice = destroy,
+            b"vkCreateSwapchainKHR": PFN_vkCreateSwapchainKHR = create_swapchain,
+            b"vkDestroySwapchainKHR": PFN_vkDestroySwapchainKHR = destroy_swapchain,
+            b"vkGetSwapchainImagesKHR": PFN_vkGetSwapchainImagesKHR = images,
+            b"vkAcquireNextImageKHR": PFN_vkAcquireNextImageKHR = acquire,
+            b"vkAcquireNextImage2KHR": PFN_vkAcquireNextImage2KHR = acquire2,
+            b"vkQueuePresentKHR": PFN_vkQueuePresentKHR = present,
+            b"vkWaitForPresentKHR": PFN_vkWaitForPresentKHR = wait_for_present,
+            b"vkGetRefreshCycleDurationGOOGLE": PFN_vkGetRefreshCycleDurationGOOGLE = refresh_cycle,
+            b"vkGetPastPresentationTimingGOOGLE": PFN_vkGetPastPresentationTimingGOOGLE = past_timings,
+            b"vkGetDeviceQueue": PFN_vkGetDeviceQueue = queues::get,
+            b"vkGetDeviceQueue2": PFN_vkGetDeviceQueue2 = queues::get2,
+            b"vkCreateCommandPool": PFN_vkCreateCommandPool = queues::create_pool,
+            b"vkCreateImage": PFN_vkCreateImage = create_image,
+            b"vkAllocateMemory": PFN_vkAllocateMemory = allocate,
+            b"vkCreateComputePipelines": PFN_vkCreateComputePipelines = create_pipelines,
+        };
+        hook.or(present_timing::device_hook(text)).or(below.and_then(|_| QueueGuard::hook::<Device>(text))).or(below)
+    }
 }
 
 pub unsafe extern "system" fn create(
@@ -152,19 +160,6 @@ unsafe extern "system" fn allocate(
             return vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
         }
         (known.below.fp_v1_0().allocate_memory)(device, info, callbacks, out)
-    }
-}
-
-unsafe extern "system" fn counter(device: vk::Device, semaphore: vk::Semaphore, value: *mut u64) -> vk::Result {
-    // SAFETY: see above.
-    unsafe {
-        let known = DEVICES.of(device);
-        if known.monitor.settings().device_lost {
-            // A device that is really lost runs nothing more, and the program counts on that.
-            let _held = lock(&known.guard.lock);
-            return known.below.device_wait_idle().err().unwrap_or(vk::Result::ERROR_DEVICE_LOST);
-        }
-        (known.below.fp_v1_2().get_semaphore_counter_value)(device, semaphore, value)
     }
 }
 

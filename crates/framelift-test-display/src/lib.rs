@@ -2,8 +2,9 @@
 //!
 //! It replaces the swapchain with one of its own, whose frames appear on a simulated
 //! [`Panel`](framelift_pacing::simulator::Panel) in real time. It adds `VK_EXT_headless_surface`, `VK_KHR_present_wait`,
-//! `VK_EXT_present_timing` and `VK_GOOGLE_display_timing`, and offers several queues. A test in the same process steers it
-//! and sees what appeared through [`Monitor`]; one that runs another program uses these variables:
+//! `VK_EXT_present_timing` and `VK_GOOGLE_display_timing`, offers several queues, and has [`Faults`] on cue. A test in
+//! the same process steers it and sees what appeared through [`Monitor`]; one that runs another program uses these
+//! variables:
 //!
 //! | Variable | Meaning |
 //! | --- | --- |
@@ -12,6 +13,7 @@
 //! | `TEST_DISPLAY_FOLDER` | Gets `shown.log`, with each frame's time and a hash of its pixels; and, while it holds a file named `capture`, each frame's pixels. |
 
 mod device;
+mod faults;
 mod install;
 mod instance;
 mod monitor;
@@ -23,6 +25,7 @@ mod swapchain;
 
 use std::time::Duration;
 
+pub use faults::{CONTEXT_PARTS, Fault, Faults, Live};
 pub use install::{LAYER_NAME, add_manifest, built_library, headless_surface, instance, layer_path};
 pub use monitor::{Created, Monitor, Picture, Settings};
 pub use queues::FAMILIES;

@@ -14,6 +14,8 @@ use framelift_pacing::Display;
 use framelift_pacing::simulator::Panel;
 use framelift_vulkan::presenter::now_ns;
 
+use crate::Faults;
+
 /// The made-up command through which a test reaches the copy of this crate that the loader loaded.
 pub(crate) const MONITOR_COMMAND: &std::ffi::CStr = c"vkGetTestMonitorFRAMELIFT";
 pub(crate) type GetMonitor = unsafe extern "system" fn(vk::Device) -> *const Monitor;
@@ -33,8 +35,6 @@ pub struct Settings {
     pub surface_has_present_timing: bool,
     /// Which clock that extension reports on, from 1. Each has another offset.
     pub clock_id: u64,
-    /// Waiting for a semaphore, or reading one, finds the device lost.
-    pub device_lost: bool,
     /// The next `vkAllocateMemory` finds no memory.
     pub next_allocation_fails: bool,
     /// The next `vkGetSwapchainImagesKHR` lists no image, which no caller expects.
@@ -71,6 +71,8 @@ pub struct Picture {
 
 /// The display of one instance.
 pub struct Monitor {
+    /// Its driver's failures.
+    pub faults: Faults,
     settings: Mutex<Settings>,
     created: Mutex<Created>,
     pub(crate) panel: Mutex<Panel>,
@@ -101,11 +103,11 @@ impl Monitor {
             formats,
             surface_has_present_timing: true,
             clock_id: 1,
-            device_lost: false,
             next_allocation_fails: false,
             next_image_list_is_empty: false,
         };
         Self {
+            faults: Faults::new(),
             settings: Mutex::new(settings),
             panel: Mutex::new(Panel::new(Display::fixed(rate_hz), now_ns())),
             pictures: Mutex::default(),

@@ -181,7 +181,8 @@ impl Window {
             .pre_transform(vk::SurfaceTransformFlagsKHR::IDENTITY)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
             .present_mode(vk::PresentModeKHR::MAILBOX);
-        let (swapchain, spare) = (vk::SwapchainKHR::null(), Owned::binary(&gpu.device).unwrap());
+        let (swapchain, spare) =
+            (vk::SwapchainKHR::null(), gpu.monitor.faults.spare(|| Owned::binary(&gpu.device)).unwrap());
         let mut window = Self {
             swapchain,
             info,
@@ -211,7 +212,7 @@ impl Window {
 
     pub fn recreate(&mut self, size: Size) {
         self.free_slots();
-        let Gpu { raw, swapchains, device, pool, .. } = &*self.gpu;
+        let Gpu { raw, swapchains, device, pool, monitor, .. } = &*self.gpu;
         self.info.image_extent = vk::Extent2D { width: size.width, height: size.height };
         // SAFETY: each call takes what the calls before it made.
         unsafe {
@@ -234,18 +235,19 @@ impl Window {
                 drawn: Owned::binary(device).unwrap(),
                 done: Owned::new(device, "testing", raw.create_fence(&signalled, None)).unwrap(),
             };
-            self.slots = swapchains.get_swapchain_images(new).unwrap().into_iter().map(slot).collect();
+            let images = swapchains.get_swapchain_images(new).unwrap();
+            self.slots = monitor.faults.spare(|| images.into_iter().map(slot).collect());
         }
     }
 
     pub fn acquire(&mut self, timeout_ns: u64) -> Result<u32, vk::Result> {
-        let Gpu { raw, swapchains, .. } = &*self.gpu;
+        let Gpu { raw, swapchains, monitor, .. } = &*self.gpu;
         // SAFETY: the spare semaphore is unsignalled, and its last wait is done.
         unsafe {
             let (index, _) =
                 swapchains.acquire_next_image(self.swapchain, timeout_ns, *self.spare, vk::Fence::null())?;
             let slot = &mut self.slots[index as usize];
-            raw.wait_for_fences(&[*slot.done], true, u64::MAX).unwrap();
+            monitor.faults.spare(|| raw.wait_for_fences(&[*slot.done], true, u64::MAX)).unwrap();
             std::mem::swap(&mut slot.acquired, &mut self.spare);
             Ok(index)
         }
@@ -253,10 +255,10 @@ impl Window {
 
     /// Fills an acquired image, and returns the semaphore for its present.
     pub fn draw(&mut self, index: u32, bytes: &[u8]) -> vk::Semaphore {
-        let (Gpu { raw, queue, .. }, slot) = (&*self.gpu, &mut self.slots[index as usize]);
+        let (Gpu { raw, queue, monitor, .. }, slot) = (&*self.gpu, &mut self.slots[index as usize]);
         let (written, all) = (ImageState::any_use(vk::ImageLayout::TRANSFER_DST_OPTIMAL), ImageState::GENERAL.stage);
         // SAFETY: the image is acquired, and the slot's last submission is done.
-        unsafe {
+        monitor.faults.spare(|| unsafe {
             slot.pixels.contents()[..bytes.len()].copy_from_slice(bytes);
             let Slot { image, commands, pixels, acquired, drawn, done } = &*slot;
             let change = |from, to| {
@@ -276,7 +278,7 @@ impl Window {
             let batch = vk::SubmitInfo::default().wait_semaphores(&waits).wait_dst_stage_mask(&stages);
             raw.queue_submit(*queue, &[batch.command_buffers(&buffers).signal_semaphores(&signals)], **done).unwrap();
             **drawn
-        }
+        })
     }
 
     /// Waits until the GPU has filled the image.

@@ -7,7 +7,7 @@ use framelift_core::generate::{Generated, RealFrame};
 use framelift_core::stream::{ColorRange, Fate, Frame, Ready, Sample, Status, Submission, Wants};
 use framelift_core::{Error, Rect, Size};
 use framelift_offline::Pixels;
-use framelift_test_display::stripes;
+use framelift_test_display::{Fault, stripes};
 use framelift_vulkan::objects::Owned;
 use framelift_vulkan::presenter::Feedback;
 use framelift_vulkan::stream::SyncPoint;
@@ -94,7 +94,7 @@ fn a_lost_device_fails_tickets_and_later_submissions() {
     let mut stream = rig.session.open(&Wants::new(SIZE, FORMAT)).unwrap();
     let (previous, current) = (rig.frame(1000), rig.frame(2000));
     let ticket = stream.submit(&Submission::new(&previous, &current, &HALF_WAY)).unwrap().remove(0);
-    rig.monitor.settings().device_lost = true;
+    rig.monitor.faults.inject(Fault::DeviceLost, 0);
     assert_eq!(ticket.wait(LONG), Status::Failed(Error::DeviceLost));
     assert_eq!(stream.submit(&Submission::new(&previous, &current, &HALF_WAY)).err(), Some(Error::DeviceLost));
     drop((ticket, stream));

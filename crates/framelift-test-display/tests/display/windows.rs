@@ -3,6 +3,7 @@
 use ash::vk;
 use framelift_core::{Error, Size};
 use framelift_pacing::{Display, Mode};
+use framelift_test_display::Fault;
 use framelift_vulkan::presenter::{Feedback, Presentation, PresenterOptions};
 
 use crate::rig::{Rig, SIZE, eventually};
@@ -116,5 +117,5 @@ fn a_lost_surface_fails_the_next_present_and_lets_go_of_every_image() {
 #[test]
 fn a_lost_device_fails_the_next_present_and_lets_go_of_every_image() {
     // The validation layer would not learn that the pretended loss ended all work.
-    assert_eq!(failure(false, |rig| rig.monitor.settings().device_lost = true), Error::DeviceLost);
+    assert_eq!(failure(false, |rig| rig.monitor.faults.inject(Fault::DeviceLost, 0)), Error::DeviceLost);
 }
