@@ -59,6 +59,7 @@ pub unsafe extern "C" fn fl_settings_create(
                 display_size: desc.display_size.into(),
                 has_motion: !truth("no_motion", desc.no_motion)?,
             };
+            here.display_size.ensure_within("display_size", capabilities.max_size)?;
             Ok(Mutex::new((Settings::default(), here)))
         })
     }

@@ -14,12 +14,12 @@ use crate::{init, ok, refused};
 
 const SIZE: Size = Size::new(48, 32);
 
-fn desc() -> fl_denoiser_desc {
+pub fn desc() -> fl_denoiser_desc {
     init!(fl_denoiser_desc { max_size: SIZE.into(), signals: FL_SIGNAL_INDIRECT_DIFFUSE })
 }
 
 /// A wall whose samples lie between 0 and 2, to be denoised in place.
-fn wall(rig: &mut Rig) -> fl_denoise_frame {
+pub fn wall(rig: &mut Rig) -> fl_denoise_frame {
     let light =
         rig.image(Rgba16Float, SIZE, |x, y| [2.0 * ((x * 12.99 + y * 78.23).sin() * 43758.5).rem_euclid(1.0); 4]);
     let mut camera = fl_camera::default();

@@ -15,7 +15,7 @@ const SIZE: Size = Size::new(96, 64);
 const MIDDLE: usize = 32 * 96 + 48;
 
 /// A pattern that repeats nowhere in the picture, moved right by `shift_px`.
-fn marble(shift_px: f32) -> impl Fn(f32, f32) -> [f32; 4] {
+pub fn marble(shift_px: f32) -> impl Fn(f32, f32) -> [f32; 4] {
     move |x, y| {
         let x = x - shift_px;
         let level = 0.5 + 0.2 * (0.5 * x + 3.0 * (0.21 * y).sin()).sin() + 0.2 * (0.43 * y + 0.004 * x * x).sin();

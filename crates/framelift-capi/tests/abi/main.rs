@@ -3,6 +3,8 @@
 mod calls;
 mod denoise;
 mod effects;
+mod faults;
+mod fuzz;
 mod header;
 mod models;
 mod pacing;

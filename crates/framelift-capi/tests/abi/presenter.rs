@@ -6,20 +6,17 @@ use framelift::pacing::Display;
 use framelift::{Format, Size};
 use framelift_c::error::FL_UNSUPPORTED;
 use framelift_c::{generate::*, pacing::*, pacing_stats::*, presenter::*, queue::*, stream::*};
-use framelift_test_display::{Monitor, eventually, headless_surface};
+use framelift_test_display::{eventually, headless_surface};
 
 use crate::rig::Rig;
 use crate::{init, last_error, ok, refused};
 
 const SIZE: Size = Size::new(64, 32);
 
-fn lend_queue(rig: &Rig) -> *mut fl_queue {
-    let (family, mut queue) = (rig.host.queue_family, null_mut());
-    // SAFETY: the device has that queue, and the tests leave it alone while framelift has it.
-    unsafe {
-        let desc = init!(fl_queue_desc { queue: rig.host.raw.get_device_queue(family, 0), family: family });
-        ok(fl_queue_create(rig.device, &desc, &mut queue));
-    }
+pub fn lend_queue(rig: &Rig) -> *mut fl_queue {
+    let mut queue = null_mut();
+    // SAFETY: every pointer is to a live value of its type.
+    ok(unsafe { fl_queue_create(rig.device, &rig.queue_desc(), &mut queue) });
     queue
 }
 
@@ -49,7 +46,7 @@ fn the_presenter_shows_generated_frames_and_gives_images_back() {
     let (mut presenter, mut pair, mut shown) = (null_mut(), init!(fl_frame_pair {}), fl_shown::default());
     // SAFETY: every pointer is to a live value of its type, and the images and the surface outlive the presenter.
     unsafe {
-        Monitor::of(&rig.host.instance.raw, rig.host.raw.handle()).set_display(Display::fixed(40.0));
+        rig.monitor().set_display(Display::fixed(40.0));
         ok(fl_recommended_feedback(&rig.desc, &mut desc.feedback));
         assert_eq!(desc.feedback, FL_FEEDBACK_DISPLAY_TIMING);
         ok(fl_presenter_create(queue, &desc, &mut presenter));

@@ -1,27 +1,32 @@
 //! A host with a device, images and commands of its own.
 
 use std::ptr::null_mut;
-use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use ash::vk;
 use framelift::vulkan::objects::{OwnedBuffer, OwnedImage, Place};
 use framelift::vulkan::presenter::Feedback;
 use framelift::vulkan::{Device, DeviceOptions, Image, ImageState};
-use framelift::{Format, Rect, Size};
-use framelift_c::{device::*, image::*};
+use framelift::{Error, Format, Rect, Size};
+use framelift_c::{device::*, image::*, queue::fl_queue_desc};
 use framelift_offline::vulkan::{Host, Queue};
 use framelift_offline::{FeatureLevel, GpuOptions, Pixels};
+use framelift_test_display::Monitor;
 
 use crate::{init, ok};
 
 /// A device that can present to the test display.
 pub fn open() -> (Host, fl_device_desc) {
+    open_with(true)
+}
+
+fn open_with(validation: bool) -> (Host, fl_device_desc) {
     // SAFETY: every test comes here before it uses Vulkan, and waits until this has returned.
     static INSTALLED: LazyLock<()> = LazyLock::new(|| drop(unsafe { framelift_test_display::instance(false, &[]) }));
     LazyLock::force(&INSTALLED);
-    let options = GpuOptions { features: FeatureLevel::Baseline, validation: true, ..Default::default() };
+    let options = GpuOptions { features: FeatureLevel::Baseline, validation, ..Default::default() };
     // SAFETY: this is not the first call.
-    let instance = unsafe { framelift_test_display::instance(true, &[]) };
+    let instance = unsafe { framelift_test_display::instance(validation, &[]) };
     let host = Host::presenting(instance, &options, &[Feedback::DisplayTiming]).unwrap();
     let desc = init!(fl_device_desc {
         get_instance_proc_addr: Some(host.instance.entry.static_fn().get_instance_proc_addr),
@@ -43,7 +48,11 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
-        let ((host, desc), mut device) = (open(), null_mut());
+        Self::with_validation(true)
+    }
+
+    pub fn with_validation(validation: bool) -> Self {
+        let ((host, desc), mut device) = (open_with(validation), null_mut());
         // SAFETY: the host is dropped last, and its queue is the rig's.
         unsafe {
             ok(fl_device_create(&desc, &mut device));
@@ -51,6 +60,27 @@ impl Rig {
             let queue = Queue::new(&wrapped, host.queue_family).unwrap().into();
             Self { device, desc, queue, images: Vec::new(), wrapped, host }
         }
+    }
+
+    pub fn monitor(&self) -> Arc<Monitor> {
+        // SAFETY: the instance has the test display.
+        unsafe { Monitor::of(&self.host.instance.raw, self.host.raw.handle()) }
+    }
+
+    /// Describes the one queue, which a test leaves alone while framelift has it.
+    pub fn queue_desc(&self) -> fl_queue_desc {
+        let family = self.host.queue_family;
+        // SAFETY: the device has that queue.
+        init!(fl_queue_desc { queue: unsafe { self.host.raw.get_device_queue(family, 0) }, family: family })
+    }
+
+    /// Has `record` write commands that are never submitted.
+    pub fn rehearse(&self, record: impl FnOnce(vk::CommandBuffer)) {
+        let withheld = self.queue().submit::<()>(|commands, _| {
+            record(commands);
+            Err(Error::Backend("withheld".into()))
+        });
+        assert_eq!(withheld, Err(Error::Backend("withheld".into())));
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {

@@ -70,7 +70,7 @@ impl Architecture {
     /// The size of the scratch buffer for an input of `cells`.
     pub fn scratch_bytes(&self, cells: Size) -> u64 {
         let [width, height] = cells.div_ceil(1 << self.fineness).to_u32().map(u64::from);
-        (self.scratch_slices * width * height).max(1) * SLICE_CHANNELS as u64
+        (width * height).saturating_mul(self.scratch_slices).max(1).saturating_mul(SLICE_CHANNELS as u64)
     }
 }
 

@@ -93,6 +93,10 @@ fn values_are_restored_as_people_type_them_or_refused_by_name() {
     assert_eq!(settings, before);
 }
 
+/// Numbers of any size, choices and anything else, maybe in quotes.
+const SAVED_TEXT: &str =
+    r#"[ "']?(-?[0-9]{1,2}([.,][0-9]{1,9}|e-?[0-9]{1,3})?|-?inf|NaN|lite|Neural|dynamic|custom|\PC{0,5})["'\r]?"#;
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -108,6 +112,21 @@ proptest! {
         }
         Vec::from_iter(settings.saved()).iter().rev().for_each(|(key, value)| restored.restore(key, &value.to_string()).unwrap());
         prop_assert_eq!(&restored, &settings);
+        prop_assert!(Choice::new(&settings.upscale_options(&here()), &here().capabilities).is_ok());
+    }
+
+    #[test]
+    fn any_saved_text_is_refused_with_no_change_or_makes_an_upscaler(
+        lines in prop::collection::vec((0..CATALOG.len(), r"\.|\.(auto|LITE|neural|\PC{0,2})\.", SAVED_TEXT), 0..12),
+    ) {
+        let (mut settings, mut again) = (Settings::default(), Settings::default());
+        for (row, model, text) in lines {
+            let before = settings.clone();
+            prop_assert!(settings.restore(&CATALOG[row].key.replace('.', &model), &text).is_ok() || settings == before);
+        }
+        settings.saved().for_each(|(key, value)| again.restore(key, &value.to_string()).unwrap());
+        let (Resolution::Fixed(ratio) | Resolution::Dynamic { max_ratio: ratio, .. }) = settings.resolution();
+        prop_assert!(again == settings && ratio >= 1.0 && ratio.is_finite() && (0.0..=1.0).contains(&settings.sharpness()));
         prop_assert!(Choice::new(&settings.upscale_options(&here()), &here().capabilities).is_ok());
     }
 }
