@@ -110,6 +110,7 @@ impl<'a> FrameReader<'a> {
             "{} has depth/, but its sequence.json has no `depth` field to say how that is stored",
             sequence.folder.display()
         );
+        [color].iter().chain(&others).try_for_each(|&plane| sequence.confirm_size(plane))?;
         Ok(Self { sequence, color, others })
     }
 
@@ -145,19 +146,18 @@ impl<'a> FrameReader<'a> {
         fn pixels<T: Pod>(format: Format, size: [u32; 2], values: &[T]) -> Pixels {
             Pixels { format, size: Size::from(size), bytes: bytemuck::cast_slice(values).to_vec() }
         }
-        let path = &self.sequence.path(plane, index);
-        let (render, display) = (self.sequence.manifest.render_size, self.sequence.manifest.display_size);
+        let (path, size) = (&self.sequence.path(plane, index), self.sequence.size_of(plane));
         Ok(match plane {
-            Plane::LinearColor => pixels(Format::Rgba16Float, render, &exr::read_color(path, render)?),
-            Plane::Depth => pixels(Format::R32Float, render, &exr::read_depth(path, render)?),
+            Plane::LinearColor => pixels(Format::Rgba16Float, size, &exr::read_color(path, size)?),
+            Plane::Depth => pixels(Format::R32Float, size, &exr::read_depth(path, size)?),
             Plane::Motion => {
-                let motion = exr::read_motion(path, render)?.into_iter().flatten().map(f16::from_f32);
-                pixels(Format::Rg16Float, render, &motion.collect::<Vec<_>>())
+                let motion = exr::read_motion(path, size)?.into_iter().flatten().map(f16::from_f32);
+                pixels(Format::Rg16Float, size, &motion.collect::<Vec<_>>())
             }
             Plane::Traced(plane) => bail!("{}/ is read only for denoising", plane.name()),
-            Plane::Reactive => pixels(Format::R8Unorm, render, &png::read_grey(path, render)?),
+            Plane::Reactive => pixels(Format::R8Unorm, size, &png::read_grey(path, size)?),
             Plane::DisplayColor | Plane::Scene | Plane::Ui | Plane::Reference => {
-                pixels(Format::Rgba8Unorm, display, &png::read_rgba(path, display)?)
+                pixels(Format::Rgba8Unorm, size, &png::read_rgba(path, size)?)
             }
         })
     }

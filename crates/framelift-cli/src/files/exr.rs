@@ -5,6 +5,7 @@ use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use exr::block::UncompressedBlock;
 use exr::block::lines::LineRef;
 use exr::block::reader::ChunksReader;
 use exr::meta::header::Header;
@@ -14,7 +15,7 @@ use exr::prelude::{
 use framelift_core::MAX_SIZE;
 use half::f16;
 
-use super::{ensure_size, write_atomically};
+use super::{dwa, ensure_size, write_atomically};
 
 const DAMAGED: &str =
     "it is cut short, damaged or a kind of EXR that cannot be decoded (flat, with ZIP compression, always can)";
@@ -143,15 +144,21 @@ fn decode<T: Sample, const N: usize>(path: &Path, size: [u32; 2], naming: &Namin
     let origin = header.own_attributes.layer_position;
     let (left, top) = (origin.0 as isize - window.position.0 as isize, origin.1 as isize - window.position.1 as isize);
 
+    let blocks = reader.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0));
+    let mut blocks = blocks.context(DAMAGED)?;
     let mut pixels = vec![[T::default(); N]; window.size.area()];
     let mut samples = Vec::new();
-    let blocks = reader.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0));
-    let decoded = blocks.context(DAMAGED)?.decompress_sequential(false, |_, block| {
+    while let Some(chunk) = blocks.next() {
+        let chunk = chunk.context(DAMAGED)?;
+        ensure!(chunk.layer_index == part, DAMAGED);
+        dwa::ensure_plausible(&header, &chunk.compressed_block).context(DAMAGED)?;
+        let block = UncompressedBlock::decompress_chunk(chunk, blocks.meta_data(), false).context(DAMAGED)?;
         for line in block.lines(&header.channels).filter(|line| channels.contains(&line.location.channel)) {
             let Vec2(x, y) = line.location.position;
             let rows = y.checked_add_signed(top).and_then(|y| pixels.chunks_exact_mut(window.size.0).nth(y));
             let Some(row) = rows else { continue };
-            read_samples(line, header.channels.list[line.location.channel].sample_type, &mut samples)?;
+            read_samples(line, header.channels.list[line.location.channel].sample_type, &mut samples)
+                .context(DAMAGED)?;
             let start = x as isize + left;
             for component in (0..N).filter(|&component| channels[component] == line.location.channel) {
                 let inside = samples.iter().skip((-start).max(0) as usize);
@@ -160,9 +167,7 @@ fn decode<T: Sample, const N: usize>(path: &Path, size: [u32; 2], naming: &Namin
                 }
             }
         }
-        Ok(())
-    });
-    decoded.context(DAMAGED)?;
+    }
     Ok(pixels)
 }
 

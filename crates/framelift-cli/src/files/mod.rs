@@ -1,5 +1,6 @@
 //! Picture files. Readers are told the size to expect, so a header that claims another costs no memory.
 
+mod dwa;
 pub mod exr;
 pub mod png;
 
@@ -40,6 +41,13 @@ pub fn extension(path: &Path) -> String {
 /// Makes a folder and those above it.
 pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+}
+
+/// Refuses a picture of another size than `size`, from its header alone.
+pub fn ensure_picture_size(path: &Path, size: [u32; 2]) -> Result<()> {
+    let found = if extension(path) == "exr" { exr::read_size(path) } else { png::read_size(path) };
+    let checked = found.and_then(|found| ensure_size(found.map(|side| side as usize), size));
+    checked.with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn ensure_size(found: [usize; 2], expected: [u32; 2]) -> Result<()> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
 use image::{DynamicImage, ImageDecoder, ImageEncoder};
 use png::ColorType;
@@ -24,9 +24,27 @@ pub fn read_grey(path: &Path, size: [u32; 2]) -> Result<Vec<u8>> {
     Ok(read(path, size)?.into_luma8().into_raw())
 }
 
+/// Reads the picture's size, from the header alone.
+pub fn read_size(path: &Path) -> Result<[u32; 2]> {
+    Ok(open(path)?.dimensions().into())
+}
+
+/// Refuses a PNG whose palette ends within a colour, at which the decoder would panic. Any other file passes.
+pub fn ensure_whole_palette(path: &Path) -> Result<()> {
+    let header = png::Decoder::new(BufReader::new(File::open(path)?)).read_info();
+    let bytes = header.ok().and_then(|header| Some(header.info().palette.as_ref()?.len())).unwrap_or(0);
+    ensure!(bytes.is_multiple_of(3), "it is damaged: its palette has {bytes} bytes, and a colour takes 3");
+    Ok(())
+}
+
+fn open(path: &Path) -> Result<PngDecoder<BufReader<File>>> {
+    ensure_whole_palette(path)?;
+    PngDecoder::new(BufReader::new(File::open(path)?)).context(DAMAGED)
+}
+
 fn read(path: &Path, size: [u32; 2]) -> Result<DynamicImage> {
     let decode = || -> Result<_> {
-        let decoder = PngDecoder::new(BufReader::new(File::open(path)?)).context(DAMAGED)?;
+        let decoder = open(path)?;
         let (width, height) = decoder.dimensions();
         ensure_size([width as usize, height as usize], size)?;
         DynamicImage::from_decoder(decoder).context(DAMAGED)

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use self::manifest::{DepthEntry, FrameEntry, Manifest, VERSION};
 pub use self::tracing::{LightEntry, Parity};
-use crate::files::create_folder;
+use crate::files::{create_folder, ensure_picture_size};
 use crate::traced::TracedPlane;
 
 const MANIFEST_NAME: &str = "sequence.json";
@@ -166,6 +166,19 @@ impl Sequence {
             ),
             None => Ok(()),
         }
+    }
+
+    /// The size of a plane's pictures, unless it is a checkerboard.
+    pub fn size_of(&self, plane: Plane) -> [u32; 2] {
+        match plane {
+            Plane::DisplayColor | Plane::Scene | Plane::Ui | Plane::Reference => self.manifest.display_size,
+            _ => self.manifest.render_size,
+        }
+    }
+
+    /// Fails unless a plane's first picture bears out the size in `sequence.json`, so that no GPU memory goes to a wrong one.
+    pub fn confirm_size(&self, plane: Plane) -> Result<()> {
+        ensure_picture_size(&self.path(plane, 0), self.size_of(plane))
     }
 
     /// Makes the folder for results, unless they would land among this sequence's own pictures.

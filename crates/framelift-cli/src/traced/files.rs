@@ -110,6 +110,7 @@ impl<'a> TracedReader<'a> {
             }
             present.extend(sequence.has(Plane::Traced(plane))?.then_some(plane));
         }
+        sequence.confirm_size(Plane::Depth)?;
         Ok(Self { sequence, present })
     }
 

@@ -15,8 +15,8 @@ use serde_json::Value;
 use crate::assert_mentions;
 use crate::commands::Desk;
 
-const RENDER: [u32; 2] = [80, 46];
-const DISPLAY: [u32; 2] = [160, 92];
+pub const RENDER: [u32; 2] = [80, 46];
+pub const DISPLAY: [u32; 2] = [160, 92];
 
 /// A desk with the sequence `room`.
 fn desk(frames: usize) -> (Desk, TracedRoom, Gpu) {

@@ -5,12 +5,14 @@ mod analyze;
 mod backends;
 mod commands;
 mod denoise;
+mod fuzz;
 mod manifest;
 mod overlap;
 mod pace;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod run;
+mod sequences;
 mod video;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,5 +1,4 @@
 use framelift_cli::sequence::Manifest;
-use proptest::prelude::*;
 
 use crate::{assert_mentions, refusal};
 
@@ -37,18 +36,5 @@ fn mistakes_are_refused_with_their_place() {
     ];
     for (right, wrong, words) in cases {
         assert_mentions(&refusal(Manifest::parse(CLEAN.replace(right, wrong).as_bytes())), words);
-    }
-}
-
-proptest! {
-    #![proptest_config(crate::seeded(256))]
-
-    #[test]
-    fn a_damaged_manifest_is_refused_or_sound(place in 0..CLEAN.len(), byte: u8) {
-        let mut contents = CLEAN.as_bytes().to_vec();
-        contents[place] = byte;
-        if let Ok(manifest) = Manifest::parse(&contents) {
-            prop_assert!(manifest.version == 1 && !manifest.frames.is_empty() && !manifest.render_size.contains(&0));
-        }
     }
 }

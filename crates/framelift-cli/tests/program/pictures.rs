@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::{assert_mentions, refusal};
 
-const SIZE: [u32; 2] = [40, 36];
+pub const SIZE: [u32; 2] = [40, 36];
 const AREA: usize = 40 * 36;
 
 /// A gentle ramp that a half float holds exactly.
@@ -16,7 +16,7 @@ fn ramp(base: f32) -> impl Iterator<Item = f32> {
     (0..AREA).map(move |index| base + (index % 40 + index / 40) as f32 / 512.0)
 }
 
-fn layer(
+pub fn layer(
     name: Option<&str>,
     channels: &[(&str, f32)],
     half: bool,
@@ -31,7 +31,7 @@ fn layer(
     Layer::new((40, 36), attributes, encoding, AnyChannels::sort(channels))
 }
 
-fn save(layers: Vec<Layer<AnyChannels<FlatSamples>>>) -> NamedTempFile {
+pub fn save(layers: Vec<Layer<AnyChannels<FlatSamples>>>) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
     let image = Image::from_layers(ImageAttributes::with_size((40, 36)), layers);
     image.write().non_parallel().to_file(file.path()).unwrap();
@@ -42,7 +42,7 @@ fn save_channels(channels: &[(&str, f32)]) -> NamedTempFile {
     save(vec![layer(None, channels, false, Encoding::SMALL_LOSSLESS)])
 }
 
-const RGB: [(&str, f32); 3] = [("R", 0.25), ("G", 0.5), ("B", 0.75)];
+pub const RGB: [(&str, f32); 3] = [("R", 0.25), ("G", 0.5), ("B", 0.75)];
 
 #[track_caller]
 fn assert_reads_as_rgb(path: &Path, tolerance: f32) {
@@ -53,16 +53,38 @@ fn assert_reads_as_rgb(path: &Path, tolerance: f32) {
     }
 }
 
+/// Every compression, in scan lines and in tiles.
+pub fn encodings() -> impl Iterator<Item = Encoding> {
+    use Compression::*;
+    let layouts = |compression| {
+        [Blocks::ScanLines, Blocks::Tiles(Vec2(16, 16))].map(|blocks| Encoding {
+            compression,
+            blocks,
+            line_order: LineOrder::Increasing,
+        })
+    };
+    [Uncompressed, RLE, ZIP1, ZIP16, PIZ, PXR24, B44, B44A, DWAA(None), DWAB(None)].into_iter().flat_map(layouts)
+}
+
+/// An EXR or PNG file whose header says that it is `width` wide.
+pub fn claim_width(sound: &[u8], width: u32) -> Vec<u8> {
+    let (mut contents, key) = (sound.to_vec(), b"dataWindow\0box2i\0");
+    if let Some(at) = sound.windows(key.len()).position(|window| window == key) {
+        contents[at + key.len() + 12..][..4].copy_from_slice(&(width - 1).to_le_bytes());
+    } else {
+        contents[16..20].copy_from_slice(&width.to_be_bytes());
+        let checksum = crc32fast::hash(&contents[12..29]);
+        contents[29..33].copy_from_slice(&checksum.to_be_bytes());
+    }
+    contents
+}
+
 #[test]
 fn exr_reads_alike_in_every_precision_compression_and_tiling() {
-    use Compression::*;
-    for compression in [Uncompressed, RLE, ZIP1, ZIP16, PIZ, PXR24, B44, B44A, DWAA(None), DWAB(None)] {
-        for blocks in [Blocks::ScanLines, Blocks::Tiles(Vec2(16, 16))] {
-            for half in [false, true] {
-                let encoding = Encoding { compression, blocks, line_order: LineOrder::Increasing };
-                let tolerance = if compression.may_loose_data() { 0.02 } else { 0.0 };
-                assert_reads_as_rgb(save(vec![layer(None, &RGB, half, encoding)]).path(), tolerance);
-            }
+    for encoding in encodings() {
+        for half in [false, true] {
+            let tolerance = if encoding.compression.may_loose_data() { 0.02 } else { 0.0 };
+            assert_reads_as_rgb(save(vec![layer(None, &RGB, half, encoding)]).path(), tolerance);
         }
     }
 }
@@ -142,11 +164,7 @@ fn a_header_that_claims_a_huge_picture_is_refused() {
     assert_mentions(&refusal(png::read_rgba(file.path(), SIZE)), &["60000x60000", "40x36"]);
 
     let file = save_channels(&RGB);
-    let mut contents = fs::read(&file).unwrap();
-    let key = b"dataWindow\0box2i\0";
-    let right_edge = contents.windows(key.len()).position(|window| window == key).unwrap() + key.len() + 12;
-    contents[right_edge..][..4].copy_from_slice(&99_999_999_i32.to_le_bytes());
-    fs::write(&file, contents).unwrap();
+    fs::write(&file, claim_width(&fs::read(&file).unwrap(), 100_000_000)).unwrap();
     assert_mentions(&refusal(files::exr::read_color(file.path(), SIZE)), &["100000000x36"]);
 }
 
@@ -184,16 +202,5 @@ proptest! {
         let names = [&exr_file, &png_file].map(|file| file.path().to_str().unwrap());
         assert_mentions(&refusal(files::exr::read_color(exr_file.path(), SIZE)), &[names[0], "cut short"]);
         assert_mentions(&refusal(png::read_grey(png_file.path(), SIZE)), &[names[1], "cut short"]);
-    }
-
-    #[test]
-    fn a_damaged_exr_is_refused_or_read_whole(place in 0..500_usize, byte: u8) {
-        let file = save_channels(&RGB);
-        let mut contents = fs::read(&file).unwrap();
-        contents[place] = byte;
-        fs::write(&file, contents).unwrap();
-        if let Ok(pixels) = files::exr::read_color(file.path(), SIZE) {
-            prop_assert_eq!(pixels.len(), AREA);
-        }
     }
 }

@@ -15,7 +15,7 @@ pub use self::saver::Saver;
 use super::layout::Channels;
 use super::time::Timing;
 use super::{Frame, Frames, Layout};
-use crate::files::{exr, extension};
+use crate::files::{exr, extension, png};
 
 const EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "bmp", "tga", "exr"];
 const DAMAGED: &str = "it is cut short, damaged or not a picture";
@@ -62,6 +62,7 @@ fn header(path: &Path) -> Result<(Size, ColorType)> {
     if extension(path) == "exr" {
         return Ok((exr::read_size(path)?.into(), ColorType::Rgb32F));
     }
+    png::ensure_whole_palette(path)?;
     let mut decoder = decoder(path)?;
     let (width, height) = decoder.dimensions();
     let is_sideways = matches!(decoder.orientation()?, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
