@@ -144,6 +144,7 @@ fn present_cpu_ns() -> [i64; 2] {
     window.recreate(Size::new(32, 8));
     window.reach_factor(2);
     introduce(&window.gpu, "32x8", "a still picture");
+    window.gpu.monitor.take_pictures();
     let threads_start_ns = threads_cpu_ns();
     let frame = |_| {
         let start_ns = cpu_ns();
@@ -176,10 +177,13 @@ fn lookup_ns(layers: &[&CStr]) -> f64 {
 #[test]
 #[ignore = "a measurement"]
 fn cpu_time_of_a_present() {
+    // An uncapped program has more frames generated than the display can show.
+    for cap_hz in [110, 0] {
+        let _turn = take_turn(&format!("factor = 2\nfps_cap = {cap_hz}"));
+        let [present_ns, threads_ns] = present_cpu_ns();
+        println!("fps_cap = {cap_hz}: acquire and present: {present_ns} ns; own threads: {threads_ns} ns");
+        assert!(present_ns > 0 && threads_ns > 0);
+    }
     let _turn = take_turn("factor = 2");
-    let ([present_ns, threads_ns], passing_ns) = (present_cpu_ns(), lookup_ns(&[LAYER]) - lookup_ns(&[]));
-    println!(
-        "acquire and present: {present_ns} ns; own threads: {threads_ns} ns; passing a call through: {passing_ns:.0} ns"
-    );
-    assert!(present_ns > 0 && threads_ns > 0);
+    println!("passing a call through: {:.0} ns", lookup_ns(&[LAYER]) - lookup_ns(&[]));
 }
