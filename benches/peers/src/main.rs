@@ -12,11 +12,11 @@ use framelift_cli::commands::bench::measure::{Stopwatch, median};
 use framelift_cli::commands::bench::{Content, FRAME_COUNT, to_and_fro};
 use framelift_cli::commands::options::{GpuArgs, parse_size};
 use framelift_cli::commands::say;
-use framelift_cli::commands::upscale::{FORMATS, Model, upscale_frame};
-use framelift_cli::provenance::{Provenance, describe_checksum};
+use framelift_cli::commands::upscale::{FORMATS, upscale_frame, upscale_options};
+use framelift_cli::provenance::Provenance;
 use framelift_cli::sequence::Sequence;
 use framelift_cli::staged::Staging;
-use framelift_core::upscale::{UpscaleFrame, UpscaleModel, Upscaler, render_size};
+use framelift_core::upscale::{UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler, render_size};
 use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Runner};
 use framelift_scenes::score::{self, Pixel, SETTLING_FRAMES, Scorer, Scores};
@@ -61,7 +61,7 @@ fn score(clip: &Clip, mut upscale: impl FnMut(usize) -> Result<Vec<Pixel>>) -> R
 
 fn run_framelift(gpu: &Gpu, clip: &Clip) -> Result<Outcome> {
     let mut frames = clip.frames.iter().map(|(frame, _)| frame.upload(gpu)).collect::<Result<Vec<_>>>()?;
-    let options = Model::Temporal.options(&clip.manifest);
+    let options = UpscaleOptions { model: UpscaleModel::Temporal, ..upscale_options(&clip.manifest) };
     let output = gpu.texture(Format::Rgba16Float, options.display_size)?;
     let mut upscaler = Runner::<Upscaler>::new(gpu, &options)?;
     let scores = score(clip, |index| {
@@ -117,8 +117,7 @@ fn main() -> Result<()> {
     let gpu = args.gpu.open()?;
     let content = args.sequence.as_ref().map_or("the built-in scene".into(), |path| path.display().to_string());
     let (model, sizes, formats) = ("as in each row".into(), "as in each table".into(), FORMATS.into());
-    let model_checksum = describe_checksum(UpscaleModel::Temporal.built_in_weights().map(|weights| weights.checksum()));
-    say(Provenance { model, model_checksum, sizes, formats, content, ..Provenance::on(gpu.info()) })?;
+    say(Provenance { model, sizes, formats, content, ..Provenance::on(gpu.info()) })?;
     say(
         "The port runs at exposure 1 with no sharpening. Its time includes its clears, and it skips AMD's motion dilation.",
     )?;
