@@ -48,21 +48,28 @@ pub fn outputs(gpu: &Gpu, options: &DenoiseOptions) -> Result<PerSignal<Texture>
     options.signals.each().map(output).collect()
 }
 
-impl TracedFrame<Pixels> {
-    /// Copies the planes to new textures.
-    pub fn upload(&self, gpu: &Gpu) -> Result<TracedFrame<Texture>> {
-        let optional = |plane: &Option<Pixels>| plane.as_ref().map(|pixels| gpu.texture_from(pixels)).transpose();
+impl<I> TracedFrame<I> {
+    /// The same frame with each plane converted.
+    fn try_map<J>(&self, convert: impl Fn(&I) -> framelift_core::Result<J>) -> Result<TracedFrame<J>> {
+        let optional = |plane: &Option<I>| plane.as_ref().map(&convert).transpose();
         Ok(TracedFrame {
             entry: self.entry.clone(),
-            depth: gpu.texture_from(&self.depth)?,
-            motion: gpu.texture_from(&self.motion)?,
-            normal_roughness: gpu.texture_from(&self.normal_roughness)?,
+            depth: convert(&self.depth)?,
+            motion: convert(&self.motion)?,
+            normal_roughness: convert(&self.normal_roughness)?,
             diffuse_albedo: optional(&self.diffuse_albedo)?,
             specular_albedo: optional(&self.specular_albedo)?,
             emission: optional(&self.emission)?,
             unshadowed_light: optional(&self.unshadowed_light)?,
-            signals: self.signals.try_map(|_, pixels| gpu.texture_from(pixels))?,
+            signals: self.signals.try_map(|_, plane| convert(plane))?,
         })
+    }
+}
+
+impl TracedFrame<Pixels> {
+    /// Copies the planes to new textures.
+    pub fn upload(&self, gpu: &Gpu) -> Result<TracedFrame<Texture>> {
+        self.try_map(|pixels| gpu.texture_from(pixels))
     }
 }
 

@@ -13,6 +13,7 @@ use framelift_scenes::room::{
 
 use super::{TracedFrame, TracedPlane, write_plane};
 use crate::files::exr;
+use crate::overlap::overlap;
 use crate::sequence::{LightEntry, Manifest, Plane, Sequence};
 use crate::staged::Staging;
 
@@ -103,35 +104,33 @@ impl TracedRoom {
     pub fn save(&mut self, folder: &Path) -> Result<Sequence> {
         let planes: Vec<_> = TracedPlane::all().map(Plane::Traced).chain([Plane::Depth, Plane::Motion]).collect();
         let sequence = Sequence::create(folder, self.manifest.clone(), &planes)?;
-        for index in 0..sequence.frame_count() {
-            let frame = self.frame(index)?;
-            self.save_frame(&frame, &sequence, index)?;
-        }
+        let trace = |index, ()| self.frame(index)?.try_map(|texture| self.gpu.download(texture));
+        let write = |index, frame| save_frame(&frame, &sequence, index);
+        overlap(&sequence.name(), sequence.frame_count(), |_| Ok(()), trace, write)?;
         Ok(sequence)
     }
+}
 
-    fn save_frame(&self, frame: &TracedFrame<Texture>, sequence: &Sequence, index: usize) -> Result<()> {
-        let (size, path) = (frame.size(), |plane| sequence.path(Plane::Traced(plane), index));
-        let depth = bytemuck::pod_collect_to_vec(&self.gpu.download(&frame.depth)?.bytes);
-        exr::write_depth(&sequence.path(Plane::Depth, index), size.to_u32(), &depth)?;
-        write_plane(&sequence.path(Plane::Motion, index), &self.gpu.download(&frame.motion)?, 3)?;
-        let surfaces = self.gpu.download(&frame.normal_roughness)?;
-        write_plane(&path(TracedPlane::Normal), &surfaces, 3)?;
-        let values = surfaces.to_rgba();
-        let roughness = Pixels::from_fn(Format::R16Float, size, |x, y| [values[(y * size.width + x) as usize][3]; 4]);
-        write_plane(&path(TracedPlane::Roughness), &roughness, 1)?;
-        for (plane, texture) in [
-            (TracedPlane::DiffuseAlbedo, &frame.diffuse_albedo),
-            (TracedPlane::SpecularAlbedo, &frame.specular_albedo),
-            (TracedPlane::Emission, &frame.emission),
-            (TracedPlane::UnshadowedLight, &frame.unshadowed_light),
-        ] {
-            texture.iter().try_for_each(|texture| write_plane(&path(plane), &self.gpu.download(texture)?, 3))?;
-        }
-        frame.signals.iter().try_for_each(|(signal, texture)| {
-            let channels =
-                if signal.is_radiance() { 3 + usize::from(self.manifest.has_hit_distance(signal)) } else { 1 };
-            write_plane(&path(TracedPlane::Signal(signal)), &self.gpu.download(texture)?, channels)
-        })
+fn save_frame(frame: &TracedFrame<Pixels>, sequence: &Sequence, index: usize) -> Result<()> {
+    let (size, path) = (frame.depth.size, |plane| sequence.path(Plane::Traced(plane), index));
+    let depth = bytemuck::pod_collect_to_vec(&frame.depth.bytes);
+    exr::write_depth(&sequence.path(Plane::Depth, index), size.to_u32(), &depth)?;
+    write_plane(&sequence.path(Plane::Motion, index), &frame.motion, 3)?;
+    write_plane(&path(TracedPlane::Normal), &frame.normal_roughness, 3)?;
+    let values = frame.normal_roughness.to_rgba();
+    let roughness = Pixels::from_fn(Format::R16Float, size, |x, y| [values[(y * size.width + x) as usize][3]; 4]);
+    write_plane(&path(TracedPlane::Roughness), &roughness, 1)?;
+    for (plane, pixels) in [
+        (TracedPlane::DiffuseAlbedo, &frame.diffuse_albedo),
+        (TracedPlane::SpecularAlbedo, &frame.specular_albedo),
+        (TracedPlane::Emission, &frame.emission),
+        (TracedPlane::UnshadowedLight, &frame.unshadowed_light),
+    ] {
+        pixels.iter().try_for_each(|pixels| write_plane(&path(plane), pixels, 3))?;
     }
+    frame.signals.iter().try_for_each(|(signal, pixels)| {
+        let channels =
+            if signal.is_radiance() { 3 + usize::from(sequence.manifest.has_hit_distance(signal)) } else { 1 };
+        write_plane(&path(TracedPlane::Signal(signal)), pixels, channels)
+    })
 }

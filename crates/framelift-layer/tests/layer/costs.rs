@@ -177,7 +177,6 @@ fn lookup_ns(layers: &[&CStr]) -> f64 {
 #[test]
 #[ignore = "a measurement"]
 fn cpu_time_of_a_present() {
-    // An uncapped program has more frames generated than the display can show.
     for cap_hz in [110, 0] {
         let _turn = take_turn(&format!("factor = 2\nfps_cap = {cap_hz}"));
         let [present_ns, threads_ns] = present_cpu_ns();
