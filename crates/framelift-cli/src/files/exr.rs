@@ -194,6 +194,10 @@ struct Layer {
 impl Layer {
     fn spell<const N: usize>(&self, spelling: &[&str; N]) -> Option<[usize; N]> {
         let place = |wanted: &&str| self.channels.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        // Beside chroma, Y is not a grey picture.
+        if spelling[0] == "Y" && place(&"RY").is_some() {
+            return None;
+        }
         spelling.iter().map(|wanted| Some(place(wanted)?.1)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 

@@ -127,6 +127,12 @@ fn distances_are_not_taken_for_device_depth() {
 }
 
 #[test]
+fn luminance_with_chroma_is_not_taken_for_grey() {
+    let file = save_channels(&[("Y", 0.5), ("RY", 0.25), ("BY", 0.0)]);
+    assert_mentions(&refusal(files::exr::read_color(file.path(), SIZE)), &["BY RY Y", "R G B"]);
+}
+
+#[test]
 fn light_beyond_half_float_stays_finite() {
     let pixels = files::exr::read_color(save_channels(&[("Y", 1e6)]).path(), SIZE).unwrap();
     assert_eq!(pixels[0], [f16::MAX, f16::MAX, f16::MAX, f16::ONE]);
