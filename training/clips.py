@@ -17,7 +17,13 @@ from scenery import DISPLAY_PX, FRAMES, Inventor, Layer, Scene, Theme
 
 TRUTH_SAMPLES = 4  # along each side of a display pixel
 RATIOS = (1.0, 1.5, 1.5, 1.7, 1.7, *[2.0] * 9, 3.0)  # and some in between
-THEME_SHARES = {Theme.ANYTHING: 0.73, Theme.VANISHING: 0.15, Theme.TICKER: 0.08, Theme.GLINTS: 0.04}
+THEME_SHARES = {
+    Theme.ANYTHING: 0.7,
+    Theme.VANISHING: 0.14,
+    Theme.TICKER: 0.1,
+    Theme.REFLECTION: 0.03,
+    Theme.GLINTS: 0.03,
+}
 GHOST_FRAMES = 4  # in this many frames without it, nothing may be left of a thing
 
 
@@ -30,7 +36,9 @@ class Clips(NamedTuple):
     scale: Tensor
     curve: Tensor
     frozen: Tensor
-    ticker: Tensor
+    ticker: Tensor  # whether the clip is about a scrolling sign
+    mask: Tensor  # the reactive value over such a sign, or over a sliding reflection
+    sliding: Tensor  # whether it is about either
     length: Tensor  # in frames
 
     def at(self, clip: Tensor, index: Tensor, reset: Tensor) -> tuple[Frame, Tensor]:
@@ -52,8 +60,9 @@ def project(layer: Layer, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     return torch.stack([u, v], -1).div_(w.unsqueeze(-1)), w
 
 
-def fetch(layer: Layer, uv: Tensor) -> Tensor:
+def fetch(scene: Scene, layer: Layer, uv: Tensor) -> Tensor:
     """Bilinear and mirrored, as [clip, channel, frame, y, x]."""
+    uv = uv + (layer.scroll[:, None] * scene.scroll_time[:, None])[:, :, None, None]
     return F.grid_sample(layer.texture, uv.flatten(1, 2), "bilinear", "reflection", False).unflatten(2, (FRAMES, -1))
 
 
@@ -65,11 +74,10 @@ def halton(index: int, base: int) -> float:
 def shade(scene: Scene, x: Tensor, y: Tensor, guides: bool) -> Tensor:
     """Light at screen positions; with `guides`, also nearness, motion in display pixels and the reactive mask."""
     light = depth = guide = x.new_zeros(())
-    time = torch.arange(FRAMES, device=x.device) - scene.scroll_lag
     for k, plane in enumerate(scene.planes):
         layer = plane.layer
         uv, w = project(layer, x, y)
-        texel = fetch(layer, uv + (plane.scroll[:, None] * time[:, None])[:, :, None, None])
+        texel = fetch(scene, layer, uv)
         color = texel[:, :3]
         for facet, shades in zip(texel[:, 4:].split(1, 1), plane.facet_shades.unbind(1), strict=True):
             color = torch.where(facet > 0.5, color * shades[..., None, None, None], color)
@@ -78,7 +86,7 @@ def shade(scene: Scene, x: Tensor, y: Tensor, guides: bool) -> Tensor:
             exists = ((uv * 9).sin_().sum(-1) > plane.outline[..., None, None]) & (layer.shown > 0)[..., None, None]
             hit = exists.unsqueeze(1) & (texel[:, 3:4] > 0.5) & (near > depth)
         else:
-            hit, color = near >= 0, color * fetch(scene.shadow, project(scene.shadow, x, y)[0])
+            hit, color = near >= 0, color * fetch(scene, scene.shadow, project(scene.shadow, x, y)[0])
         light, depth = torch.where(hit, color, light), torch.where(hit, near, depth)
         if guides:
             matrices = layer.to_texture.double()
@@ -86,15 +94,16 @@ def shade(scene: Scene, x: Tensor, y: Tensor, guides: bool) -> Tensor:
             reactive = layer.reactive[..., None, None].expand_as(w)
             guide = torch.where(hit, torch.stack([0.05 * near[:, 0], px / pw - x, py / pw - y, reactive], 1), guide)
         if k == 0:
-            light = cover(scene.overlays[:1], light, x, y, None)
-    light = cover(scene.overlays[1:], light, x, y, guide if guides else None) * scene.brightness[:, None, :, None, None]
+            light = cover(scene, scene.overlays[:1], light, x, y, None)
+    light = cover(scene, scene.overlays[1:], light, x, y, guide if guides else None)
+    light = light * scene.brightness[:, None, :, None, None]
     return (torch.cat([light, guide], 1) if guides else light).transpose(1, 2)
 
 
-def cover(overlays: list[Layer], light: Tensor, x: Tensor, y: Tensor, guide: Tensor | None) -> Tensor:
+def cover(scene: Scene, overlays: list[Layer], light: Tensor, x: Tensor, y: Tensor, guide: Tensor | None) -> Tensor:
     """Blends overlays over `light`, and marks them in the reactive mask of `guide`."""
     for layer in overlays:
-        texel = fetch(layer, project(layer, x, y)[0])
+        texel = fetch(scene, layer, project(layer, x, y)[0])
         alpha = texel[:, 3:] * layer.shown[:, None, :, None, None]
         light = torch.lerp(light, texel[:, :3], alpha)
         if guide is not None:
@@ -144,12 +153,16 @@ def render(inventor: Inventor, theme: Theme) -> Clips:
     kinds = random.choices(display.CURVES, display.CURVE_SHARES, k=batch)
     curve = torch.cat([inventor.log_uniform(0.55, 1.8), torch.tensor(kinds, device=device)], 1)
     truth = supersample(scene, curve)
-    stale = {Theme.VANISHING: haunted(scene), Theme.TICKER: replace(scene, scroll_lag=GHOST_FRAMES)}.get(theme)
+    sliding = theme in (Theme.TICKER, Theme.REFLECTION)
+    stale = haunted(scene) if theme == Theme.VANISHING else None
+    stale = replace(scene, scroll_time=scene.scroll_time - GHOST_FRAMES) if sliding else stale
     truth = torch.cat([truth, supersample(stale, curve) if stale else truth], 2)
     padded = F.pad(planes.clamp(max=6e4).half(), (0, DISPLAY_PX - render_px) * 2)
     scales = torch.full((batch, 2), scale, device=device)
-    ticker, length = torch.full_like(scene.frozen, theme == Theme.TICKER), torch.full((batch,), FRAMES, device=device)
-    return Clips(padded, truth, jitter, scales, curve, scene.frozen, ticker, length)
+    back, length = scene.planes[0].layer, torch.full((batch,), FRAMES, device=device)
+    ticker = back.scroll.any(1) & (theme == Theme.TICKER)
+    about = ticker, back.reactive[:, 0], ticker | (theme == Theme.REFLECTION)
+    return Clips(padded, truth, jitter, scales, curve, scene.frozen, *about, length)
 
 
 def record(count: int, device: str, batch: int = 4, pictures: int = 108) -> Iterator[Clips]:

@@ -81,7 +81,7 @@ def cut(sequence: Sequence, indices: range, count: int) -> Iterator[Clips]:
         # The window's corner lies between samples, which is a further jitter.
         fields = (window, shown, jitter + corner - corner.round())
         window, shown, shifts = (torch.cat([field, field.new_zeros(spare, *field.shape[1:])])[None] for field in fields)
-        yield Clips(window, shown, shifts, sequence.scale, curve, no, no, torch.tensor([len(indices)]))
+        yield Clips(window, shown, shifts, sequence.scale, curve, no, no, no.float(), no, torch.tensor([len(indices)]))
 
 
 def captured(folders: list[Path], count: int, device: str) -> Iterator[Clips]:

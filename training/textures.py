@@ -76,11 +76,11 @@ def tiles(rng: Generator) -> np.ndarray:
     return cv2.GaussianBlur(shade, (3, 3), 0.6)[..., None] * clouds(rng)
 
 
-def lettering(rng: Generator) -> np.ndarray:
+def lettering(rng: Generator, zoom: float = 1) -> np.ndarray:
     """A mask of lines of text."""
     mask, y = blank(), 0
     while y < SIZE:
-        scale = rng.uniform(0.4, 1.5)
+        scale = zoom * rng.uniform(0.4, 1.5)
         y += int(scale * rng.uniform(30, 60))
         words = "".join(rng.choice(list(string.ascii_letters + string.digits + " " * 12), 70))
         cv2.putText(mask, words, (0, y), int(rng.choice([0, 2, 3])), scale, 255, 1 + int(scale * 1.3), cv2.LINE_AA)
@@ -92,9 +92,14 @@ def sign(rng: Generator) -> np.ndarray:
     return two_tone(rng, lettering(rng))
 
 
+def bold_sign(rng: Generator) -> np.ndarray:
+    """Larger text, in heavier strokes."""
+    return two_tone(rng, cv2.dilate(lettering(rng, 1.2), np.ones((rng.integers(2, 4),) * 2, np.uint8)))
+
+
 def pixel_sign(rng: Generator) -> np.ndarray:
     """Coarse square cells, as on a dot-matrix display."""
-    cell, (width, height) = int(rng.integers(2, 6)), rng.integers((4, 6), (8, 11))
+    cell, (width, height) = int(rng.integers(3, 7)), rng.integers((4, 6), (8, 11))
     y, x = np.mgrid[:SIZE, :SIZE] // cell
     lit = (rng.random((SIZE, SIZE)) < rng.uniform(0.4, 0.7))[y, x] & (x % width > 0) & (y % height > 1)
     return two_tone(rng, lit.astype(np.uint8) * 255)
@@ -194,8 +199,8 @@ def sparkles(rng: Generator) -> np.ndarray:
 
 
 COLORS = (rock, rock, grass, clouds, clouds, dead_leaves, tiles, tiles, sign)
-SIGNS = (sign, sign, pixel_sign)
-DECALS = (lettering, lettering, wires, wires, fence, bulbs, bulbs, ragged)
+SIGNS = (sign, bold_sign, pixel_sign, pixel_sign)
+DECALS = (lettering, lettering, wires, wires, fence, rails, bulbs, bulbs, ragged)
 CUT_OUTS = (solid, polygons, polygons, foliage, foliage, foliage, ragged, fence, fence, wires, rails, rails)
 FACETS = (polygons, polygons, polygons, rails, fence, lettering)
 SHADOWS = (foliage, ragged, wires)

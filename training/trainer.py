@@ -28,13 +28,14 @@ class Recipe:
     flicker_weight: float = 0.25
     pulse_weight: float = 0.05
     ghost_weight: float = 1.5
-    smear_weight: float = 0.1
+    smear_weight: float = 0.05
+    mask_weight: float = 0.25
 
 
 # Smaller networks need firmer orders about what a mean hardly shows.
 RECIPES = {
-    "temporal": Recipe(batch=32, rate=0.02, flicker_weight=0.5, ghost_weight=3),
-    "lite": Recipe(ghost_weight=4, smear_weight=0.2),
+    "temporal": Recipe(batch=32, rate=0.02, flicker_weight=0.5, ghost_weight=3, smear_weight=0.1),
+    "lite": Recipe(ghost_weight=4, smear_weight=0.12, mask_weight=0.1),
 }
 
 
@@ -65,8 +66,10 @@ class Trainer(Descent):
         self.playlist = playlist(clips, recipe.batch).to(device)
         usual = torch.tensor([1, recipe.flicker_weight, recipe.pulse_weight, recipe.ghost_weight, 0], device=device)
         # Smearing a sign would lessen its flicker.
-        sign = torch.tensor([1, 0, 0, 0, recipe.smear_weight], device=device)
-        self.loss_weights = torch.where(clips.ticker[:, None], sign, usual)
+        sign = torch.eye(len(usual), device=device)[0].repeat(len(clips.mask), 1)
+        # With a mask, the host asks for less history.
+        sign[:, -1] = recipe.smear_weight * clips.ticker + recipe.mask_weight * clips.mask.square()
+        self.loss_weights = torch.where(clips.sliding[:, None], sign, usual)
         self.state = State.empty(recipe.batch, model.memory_channels, DISPLAY_PX, DISPLAY_PX, device)
         self.last = self.state.history.repeat(1, 3, 1, 1)
         self.frame_loss: Callable[..., tuple[Tensor, Tensor]] = frame_loss
