@@ -34,6 +34,13 @@ def psnr(a: Tensor, b: Tensor) -> Tensor:
     return -10 * ((a - b).square().mean((1, 2, 3)) + 1e-12).log10()
 
 
+def agrees(folder: Path, ours: Tensor, theirs: Tensor, truth: Tensor) -> bool:
+    """Whether the results in a folder are PyTorch's; it prints how nearly."""
+    likeness_db, gap_db = float(psnr(ours, theirs).min()), float((psnr(theirs, truth) - psnr(ours, truth)).mean())
+    print(f"{folder}: the least alike of {len(ours)} frames is {likeness_db:.1f} dB; PSNR {gap_db:+.3f} dB")
+    return likeness_db >= LEAST_LIKENESS_DB and abs(gap_db) < MOST_PSNR_GAP_DB
+
+
 def main() -> None:
     """Prints how alike the two are, and fails if they differ."""
     parser = argparse.ArgumentParser(description="Checks the library's results against the same model in PyTorch.")
@@ -50,9 +57,7 @@ def main() -> None:
     for folder in args.results:
         light = torch.cat([read_exr(folder / f"{index:04}.exr", "RGB") for index in range(len(ours))])
         theirs = to_srgb(light / (1 + light))
-        likeness_db, gap_db = float(psnr(ours, theirs).min()), float((psnr(theirs, truth) - psnr(ours, truth)).mean())
-        print(f"{folder}: the least alike of {len(ours)} frames is {likeness_db:.1f} dB; PSNR {gap_db:+.3f} dB")
-        failed |= likeness_db < LEAST_LIKENESS_DB or not abs(gap_db) < MOST_PSNR_GAP_DB
+        failed |= not agrees(folder, ours, theirs, truth)
     sys.exit(failed)
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the data, and trains, quantises and exports upscalers: train.py MODEL... -o FOLDER"""
+"""Makes the data, and trains, quantises and exports models: train.py MODEL... -o FOLDER"""
 
 import argparse
 import os
@@ -16,6 +16,8 @@ import torch.distributed as peers
 
 import clips as studio
 from descent import Descent
+from generate import lessons
+from generate.generator import Generator, GeneratorTrainer
 from models import NAMES, create
 from sequence import captured
 from trainer import RECIPES, Recipe, Trainer
@@ -31,18 +33,23 @@ def overrides(args: argparse.Namespace) -> dict[str, Any]:
 
 def parse_arguments() -> argparse.Namespace:
     """The command line."""
-    parser = argparse.ArgumentParser(description="Trains upscalers. Start it with torchrun to use many GPUs.")
-    parser.add_argument("models", nargs="+", choices=NAMES, help="they train side by side, on the same clips")
+    parser = argparse.ArgumentParser(
+        description="Trains upscalers or the frame generator. Start it with torchrun to use many GPUs."
+    )
+    parser.add_argument("models", nargs="+", choices=(*NAMES, Generator.name), help="upscalers train side by side")
     parser.add_argument("-o", "--out", type=Path, required=True, help="a folder; checkpoints in it are resumed")
     parser.add_argument("--from-scratch", action="store_true", help="with no checkpoint, ignore the shipped weights")
     parser.add_argument("--seconds", type=float, default=300)
-    parser.add_argument("--clips", type=int, default=2048, help="procedural clips for each GPU; 16 MB each")
+    parser.add_argument("--clips", type=int, default=2048, help="procedural clips or lessons for each GPU; 16 MB each")
     parser.add_argument("--sequences", type=Path, nargs="+", default=[], help="captured sequences, with their truth")
     parser.add_argument("--captured-clips", type=int, default=1024, help="how many clips each GPU cuts from them")
+    parser.add_argument("--program", type=Path, default="framelift", help="it makes the generator's lessons")
     parser.add_argument("--batch", type=int, help="clips at once on each GPU")
     parser.add_argument("--rate", type=float, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=time.time_ns(), help="by default, each run has new clips")
     args = parser.parse_args()
+    if Generator.name in args.models and len(args.models) > 1:
+        parser.error("the generator learns from other clips than the upscalers; train it alone")
     args.clips -= args.clips % CLIPS_AT_ONCE
     args.captured_clips *= bool(args.sequences)
     if min(args.clips, args.captured_clips) < 0 or args.clips + args.captured_clips == 0:
@@ -50,6 +57,23 @@ def parse_arguments() -> argparse.Namespace:
     if not (args.seconds > 0 and all(value > 0 for value in overrides(args).values())):
         parser.error("--seconds, --batch and --rate must be above 0")
     return args
+
+
+def upscaler_trainers(args: argparse.Namespace, device: str) -> list[Descent]:
+    """With their clips."""
+    sources = [captured(args.sequences, args.captured_clips, device)]
+    sources += [studio.record(args.clips, device, CLIPS_AT_ONCE)] if args.clips else []
+    clips = studio.collect(chain(*sources), args.clips + args.captured_clips)
+    recipes = {name: replace(RECIPES.get(name, Recipe()), **overrides(args)) for name in args.models}
+    return [Trainer(create(name), clips, recipe) for name, recipe in recipes.items()]
+
+
+def generator_trainers(args: argparse.Namespace, device: str) -> list[Descent]:
+    """With its lessons."""
+    sources = [lessons.captured(args.program, args.sequences, args.captured_clips)]
+    sources += [lessons.invented(args.program, args.clips, device)] if args.clips else []
+    pool = lessons.fill(lessons.empty(args.clips + args.captured_clips, device), chain(*sources))
+    return [GeneratorTrainer(pool, **overrides(args))]
 
 
 def capture(trainers: list[Descent]) -> None:
@@ -92,14 +116,10 @@ def main() -> None:
     torch.manual_seed(random.getrandbits(63))
     try:
         args.out.mkdir(parents=True, exist_ok=True)
-        sources = [captured(args.sequences, args.captured_clips, device)]
-        sources += [studio.record(args.clips, device, CLIPS_AT_ONCE)] if args.clips else []
-        clips = studio.collect(chain(*sources), args.clips + args.captured_clips)
+        trainers = (generator_trainers if Generator.name in args.models else upscaler_trainers)(args, device)
     except (OSError, ValueError) as refusal:
         raise SystemExit(f"train.py: {refusal}") from refusal
 
-    recipes = {name: replace(RECIPES.get(name, Recipe()), **overrides(args)) for name in args.models}
-    trainers: list[Descent] = [Trainer(create(name), clips, recipe) for name, recipe in recipes.items()]
     for trainer in trainers:
         if (checkpoint := args.out / f"{trainer.model.name}.checkpoint").exists():
             trainer.resume(checkpoint)

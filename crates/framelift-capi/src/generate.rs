@@ -14,12 +14,15 @@ use crate::error::{fl_result, guard};
 use crate::image::{absent, fl_image, format};
 use crate::input::{choice, depth_range, fl_camera, fl_depth, fl_rect, fl_size, given, read, truth};
 use crate::stream::fl_stream_options;
+use crate::weights::{self, fl_weights};
 
 pub type fl_generate_model = u32;
-/// The best that there is.
+/// FL_GENERATE_NEURAL on a graphics card that affords it, and otherwise FL_GENERATE_ANALYTIC.
 pub const FL_GENERATE_AUTO: fl_generate_model = 0;
 /// Warps by the host's motion and by optical flow.
 pub const FL_GENERATE_ANALYTIC: fl_generate_model = 1;
+/// The same warps and more, blended by an 8-bit U-Net.
+pub const FL_GENERATE_NEURAL: fl_generate_model = 2;
 
 /// What is fixed when a frame generator or a stream is created.
 #[repr(C)]
@@ -41,6 +44,8 @@ pub struct fl_generator_desc {
     pub context: fl_context_options,
     /// A context ignores these.
     pub stream: fl_stream_options,
+    /// Retrained weights for FL_GENERATE_NEURAL, which FL_GENERATE_AUTO then picks; may be null.
+    pub weights: *mut fl_weights,
 }
 
 impl fl_generator_desc {
@@ -49,6 +54,7 @@ impl fl_generator_desc {
         Ok(GenerateOptions {
             max_render_size: (!truth("color_only", self.color_only)?).then_some(render_size),
             model: choice("model", self.model, GenerateModel::ALL)?,
+            weights: weights::given(self.weights)?,
             depth: depth_range(self.depth)?,
             ..GenerateOptions::new(
                 self.display_size.into(),
@@ -110,6 +116,8 @@ pub struct fl_real_frame {
     /// Optional, both or neither. The previous frame may leave them out.
     pub depth: fl_image,
     pub motion: fl_image,
+    /// Optional, with those: from the previous frame to this one, at the size of `motion` and stored likewise.
+    pub forward_motion: fl_image,
     /// For FL_HUD_PLANE: the UI on a transparent background.
     pub ui: fl_image,
     /// For FL_HUD_HUDLESS: the frame before its UI was drawn.
@@ -128,12 +136,16 @@ impl fl_real_frame {
     pub(crate) fn to_rust<I>(&self, field: &'static str, wrap: Wrap<I>) -> Result<RealFrame<I>> {
         let geometry = match (wrap(&self.depth)?, wrap(&self.motion)?) {
             (Some(depth), Some(motion)) => Some(Geometry {
+                forward_motion: wrap(&self.forward_motion)?,
                 camera: self.camera.to_rust(),
                 jitter: self.jitter,
                 motion_scale: given(self.motion_scale).unwrap_or([1.0; 2]),
                 motion_has_jitter: truth("motion_has_jitter", self.motion_has_jitter)?,
                 ..Geometry::new(depth, motion)
             }),
+            (None, None) if wrap(&self.forward_motion)?.is_some() => {
+                return Err(Error::invalid(field, "a frame with forward motion alone", "give depth and motion too"));
+            }
             (None, None) => None,
             _ => {
                 return Err(Error::invalid(field, "a frame with only one of depth and motion", "give both or neither"));
@@ -176,6 +188,8 @@ pub const FL_GENERATE_VIEW_STABLE_MASK: fl_generate_view = 2;
 pub const FL_GENERATE_VIEW_PROTECTED: fl_generate_view = 3;
 pub const FL_GENERATE_VIEW_CONFIDENCE: fl_generate_view = 4;
 pub const FL_GENERATE_VIEW_FLOW: fl_generate_view = 5;
+/// Magenta where `forward_motion` does not undo `motion`.
+pub const FL_GENERATE_VIEW_DISAGREEMENT: fl_generate_view = 6;
 
 /// Two real frames, and how to generate between them.
 #[repr(C)]
@@ -217,8 +231,9 @@ pub(crate) struct Pair<I> {
 
 impl fl_frame_pair {
     pub(crate) fn settings(&self) -> Result<GenerateSettings> {
-        use GenerateDebugView::{Confidence, Flow, Protected, RawMask, StableMask};
-        let views = [None, Some(RawMask), Some(StableMask), Some(Protected), Some(Confidence), Some(Flow)];
+        use GenerateDebugView::{Confidence, Disagreement, Flow, Protected, RawMask, StableMask};
+        let views =
+            [None, Some(RawMask), Some(StableMask), Some(Protected), Some(Confidence), Some(Flow), Some(Disagreement)];
         Ok(GenerateSettings {
             transfer: transfer("transfer", self.transfer)?,
             luminance: luminance(self.min_nits, self.max_nits, self.white_nits),

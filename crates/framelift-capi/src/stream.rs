@@ -58,6 +58,7 @@ fn wants(desc: &fl_generator_desc) -> Result<Wants> {
         max_render_size: options.max_render_size,
         depth: options.depth,
         model: options.model,
+        weights: options.weights,
         max_outputs: given(max_outputs as usize).unwrap_or(usual.max_outputs),
         ..usual
     })

@@ -14,7 +14,7 @@ use crate::device::fl_device;
 use crate::error::{fl_result, guard};
 use crate::image::{fl_image, format};
 use crate::input::{choice, depth_range, fill, fl_camera, fl_depth, fl_size, given, read, text, truth};
-use crate::weights::{WEIGHTS, fl_weights};
+use crate::weights::{self, fl_weights};
 
 pub type fl_upscale_model = u32;
 /// The one that suits the device, or the best within a time budget.
@@ -67,7 +67,7 @@ impl fl_upscaler_desc {
         Ok(UpscaleOptions {
             max_render_size: given(self.max_render_size).map_or(defaults.max_render_size, Into::into),
             model: choice("model", self.model, UpscaleModel::ALL)?,
-            weights: (!self.weights.is_null()).then(|| WEIGHTS.get(self.weights)).transpose()?.as_deref().cloned(),
+            weights: weights::given(self.weights)?,
             time_budget: given(self.time_budget_ms).map(|ms| TimeBudget { ms, temporal_ms: given(self.temporal_ms) }),
             output_format: format("output_format", self.output_format, defaults.output_format)?,
             depth: depth_range(self.depth)?,

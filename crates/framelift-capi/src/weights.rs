@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use framelift::Result;
 use framelift::neural::Weights;
 
 use crate::error::{fl_result, guard};
@@ -11,7 +12,12 @@ use crate::input::array;
 /// A checked model file.
 pub struct fl_weights;
 
-pub(crate) static WEIGHTS: Handles<fl_weights, Weights> = Handles::new("weights");
+static WEIGHTS: Handles<fl_weights, Weights> = Handles::new("weights");
+
+/// The weights behind a handle that may be null.
+pub(crate) fn given(weights: *mut fl_weights) -> Result<Option<Weights>> {
+    Ok((!weights.is_null()).then(|| WEIGHTS.get(weights)).transpose()?.as_deref().cloned())
+}
 
 /// Reads the bytes of a safetensors file that framelift's training wrote, and keeps no pointer to them.
 #[unsafe(no_mangle)]

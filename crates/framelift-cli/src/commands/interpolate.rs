@@ -7,30 +7,21 @@ use clap::ValueEnum;
 use framelift_core::Format;
 use framelift_core::generate::{GenerateFrame, GenerateModel, GenerateOptions, Generator, Geometry, RealFrame};
 use framelift_core::hud::{HudMode, UiPlane};
+use framelift_core::neural::Weights;
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
-use super::options::{GpuArgs, name_of};
+use super::options::{GpuArgs, name_of, one_of};
 use super::say;
 use crate::clip::time::{Exact, Retiming, parse_rate, to_f64};
 use crate::clip::{Blender, Clip, ClipArgs};
-use crate::files::png;
+use crate::files::{png, read_weights};
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
-use crate::provenance::Provenance;
+use crate::provenance::{Provenance, describe_checksum};
 use crate::sequence::{Manifest, Plane, Sequence, between_name};
 
 /// The format of real and generated frames.
 pub const FORMAT: Format = Format::Rgba8Unorm;
-
-/// The generator's models.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Model {
-    /// The best there is
-    #[default]
-    Auto,
-    /// Warps by motion and optical flow
-    Analytic,
-}
 
 /// What the generator is given beside colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -64,8 +55,11 @@ pub struct Args {
     #[arg(short, long)]
     out: PathBuf,
     /// The model
-    #[arg(long, value_enum, default_value_t)]
-    model: Model,
+    #[arg(long, default_value_t, value_parser = one_of::<GenerateModel>())]
+    model: GenerateModel,
+    /// Retrained weights for the neural model, in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     /// Multiply the frame rate by 2, 3 or 4
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(2..=4))]
     factor: u32,
@@ -84,15 +78,6 @@ pub struct Args {
     gpu: GpuArgs,
 }
 
-impl From<Model> for GenerateModel {
-    fn from(model: Model) -> Self {
-        match model {
-            Model::Auto => Self::Auto,
-            Model::Analytic => Self::Analytic,
-        }
-    }
-}
-
 impl From<Hud> for HudMode {
     fn from(hud: Hud) -> Self {
         match hud {
@@ -101,6 +86,13 @@ impl From<Hud> for HudMode {
             Hud::Hudless => Self::Hudless,
             Hud::Auto => Self::Auto,
         }
+    }
+}
+
+impl Inputs {
+    /// The planes to read beside colour, where a sequence has them.
+    pub fn planes(self) -> &'static [Plane] {
+        if self == Self::Color { &[] } else { &[Plane::Depth, Plane::Motion] }
     }
 }
 
@@ -127,7 +119,7 @@ impl Hud {
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
     /// The model.
-    pub model: Model,
+    pub model: GenerateModel,
     /// Whether depth and motion are used.
     pub guided: bool,
     /// The HUD mode.
@@ -140,7 +132,7 @@ impl Setup {
         GenerateOptions {
             max_render_size: self.guided.then(|| manifest.render_size.into()),
             depth: manifest.depth_range(),
-            model: self.model.into(),
+            model: self.model,
             ..GenerateOptions::new(manifest.display_size.into(), FORMAT)
         }
     }
@@ -190,28 +182,29 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
+    let weights = args.weights.as_deref().map(read_weights).transpose()?;
     if !Sequence::is_meant(&args.input) {
-        return interpolate_clip(args);
+        return interpolate_clip(weights, args);
     }
     args.clip.ensure_unused()?;
     let sequences = Sequence::find(&args.input, &args.out)?;
     let gpu = args.gpu.open()?;
-    sequences.iter().try_for_each(|(sequence, out)| interpolate(&gpu, sequence, out, args))
+    sequences.iter().try_for_each(|(sequence, out)| interpolate(&gpu, sequence, out, weights.clone(), args))
 }
 
-fn interpolate_clip(args: &Args) -> Result<()> {
+fn interpolate_clip(weights: Option<Weights>, args: &Args) -> Result<()> {
     let hud = args.hud.unwrap_or(Hud::Auto);
     ensure!(hud.planes().is_empty(), "`--hud {}` needs a sequence; `--hud auto` needs only colour", name_of(&hud));
     let clip = Clip::open(&args.input, &args.out, &args.clip)?;
     ensure!(!clip.is_still(), "{} is one picture; interpolating takes two or more", args.input.display());
     let retiming = args.fps.map_or(Retiming::Factor(args.factor), Retiming::Rate);
     let (rate_hz, size) = (to_f64(retiming.apply(clip.timing).rate), clip.layout.size);
-    let mut blender = Blender::new(&args.gpu.open()?, &clip, retiming, args.model.into(), hud.into())?;
+    let mut blender = Blender::new(&args.gpu.open()?, &clip, retiming, (args.model, weights), hud.into())?;
     let (tally, out) = (clip.convert(&mut blender)?, args.out.display());
     say(format_args!("{out}: {size} at {rate_hz:.3} a second, cuts found: {}; {tally}", blender.cuts))
 }
 
-fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Result<()> {
+fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, weights: Option<Weights>, args: &Args) -> Result<()> {
     let (manifest, count) = (&sequence.manifest, sequence.frame_count());
     ensure!(count > 1, "{} has one frame; interpolating takes two or more", sequence.folder.display());
     let hud = match args.hud {
@@ -220,16 +213,21 @@ fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Resul
     };
     let found = hud.planes().iter().try_for_each(|&plane| sequence.require(plane));
     found.with_context(|| format!("`--hud {}` lacks its files; `--hud auto` needs none", name_of(&hud)))?;
-    let guides: &[_] = if args.inputs == Inputs::Color { &[] } else { &[Plane::Depth, Plane::Motion] };
-    let reader = FrameReader::new(sequence, Plane::DisplayColor, &[guides, hud.planes()].concat())?;
+    let reader = FrameReader::new(sequence, Plane::DisplayColor, &[args.inputs.planes(), hud.planes()].concat())?;
     let setup = Setup { model: args.model, guided: reader.has_guides(), hud };
-    let mut generator = Runner::<Generator>::new(gpu, &setup.options(manifest))?;
+    let mut generator = Runner::<Generator>::new(gpu, &GenerateOptions { weights, ..setup.options(manifest) })?;
+    let GenerateOptions { model, weights, .. } = generator.effect().options().clone();
     let output = gpu.texture(FORMAT, manifest.display_size.into())?;
     sequence.create_results_folder(out)?;
 
     let inputs = if setup.guided { "colour, depth and motion" } else { "colour alone" };
-    let model = format!("analytic, from {inputs}, hud {}", name_of(&hud));
-    let note = Provenance { model, formats: format!("{FORMAT:?} colour"), ..Provenance::on(gpu.info()) }.note();
+    let note = Provenance {
+        model: format!("{model}, from {inputs}, hud {}", name_of(&hud)),
+        model_checksum: describe_checksum(weights.map(|weights| weights.checksum())),
+        formats: format!("{FORMAT:?} colour"),
+        ..Provenance::on(gpu.info())
+    }
+    .note();
     let (mut latest, mut written) = (None, 0);
     let process = |index: usize, frame: Frame<Pixels>| {
         let current = frame.upload(gpu)?;
@@ -250,5 +248,5 @@ fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, args: &Args) -> Resul
         })
     };
     overlap(&sequence.name(), count, |index| reader.read(index), process, write)?;
-    say(format_args!("{}: {written} frames from {inputs}, HUD mode {}", out.display(), name_of(&hud)))
+    say(format_args!("{}: {written} frames from {inputs}, model {model}, HUD mode {}", out.display(), name_of(&hud)))
 }

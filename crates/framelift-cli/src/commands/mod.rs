@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod denoise;
 pub mod interpolate;
+mod lessons;
 pub mod options;
 mod pace;
 mod probe;
@@ -40,6 +41,8 @@ pub enum Command {
     Bench(bench::Args),
     /// Run a Vulkan program with generated frames
     Run(run::Args),
+    /// Write what the neural frame generator chooses from, for its training
+    Lessons(lessons::Args),
 }
 
 impl Command {
@@ -56,6 +59,7 @@ impl Command {
             Self::Pace(args) => pace::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Run(args) => run::run(&args),
+            Self::Lessons(args) => lessons::run(&args),
         }
     }
 }

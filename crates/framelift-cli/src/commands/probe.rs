@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use framelift_core::Size;
+use framelift_core::generate::{GenerateModel, GenerateOptions};
 use framelift_core::upscale::{Choice, UpscaleOptions};
 use framelift_offline::{Backend, DeviceInfo, Gpu};
 use serde::Serialize;
@@ -38,6 +39,7 @@ struct Device {
     /// What `auto` picks at `USUAL_SIZE`, and the same with its reason.
     upscale_model: String,
     upscale_choice: String,
+    generate_model: String,
     max_size: [u32; 2],
     storage_formats: Vec<String>,
 }
@@ -49,7 +51,20 @@ impl Device {
         let choice = Choice::new(&UpscaleOptions::new(USUAL_SIZE), &capabilities)?;
         let (upscale_model, upscale_choice, max_size) =
             (choice.model.to_string(), choice.to_string(), capabilities.max_size.to_u32());
-        Ok(Self { name, kind, driver, api, fast_paths, upscale_model, upscale_choice, max_size, storage_formats })
+        let options = GenerateOptions::new(USUAL_SIZE, super::interpolate::FORMAT);
+        let generate_model = GenerateModel::chosen(&options, &capabilities)?.to_string();
+        Ok(Self {
+            name,
+            kind,
+            driver,
+            api,
+            fast_paths,
+            upscale_model,
+            upscale_choice,
+            generate_model,
+            max_size,
+            storage_formats,
+        })
     }
 }
 
@@ -68,6 +83,7 @@ pub fn run(args: &Args) -> Result<()> {
             api,
             fast_paths,
             upscale_choice,
+            generate_model,
             max_size: [width, height],
             storage_formats,
             ..
@@ -77,6 +93,7 @@ pub fn run(args: &Args) -> Result<()> {
         let fast_paths = if fast_paths.is_empty() { "none".into() } else { fast_paths.join(", ") };
         say(format_args!("   fast paths       {fast_paths}"))?;
         say(format_args!("   upscales with    {upscale_choice}"))?;
+        say(format_args!("   generates with   {generate_model}"))?;
         say(format_args!("   largest image    {width}x{height}"))?;
         say(format_args!("   writes directly  {}", storage_formats.join(" ")))?;
     }

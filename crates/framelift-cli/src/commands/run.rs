@@ -31,7 +31,7 @@ pub struct Args {
     /// Hold the program to this many frames a second
     #[arg(long, value_name = "RATE", value_parser = setting("fps_cap"))]
     fps_cap: Option<String>,
-    /// auto or analytic [default: auto]
+    /// auto, analytic or neural [default: auto]
     #[arg(long, value_parser = setting("model"))]
     model: Option<String>,
     /// auto finds the HUD and keeps it sharp; none does not [default: auto]

@@ -1,12 +1,10 @@
 //! `framelift upscale`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use framelift_core::neural::{MAX_MODEL_BYTES, Weights};
+use framelift_core::neural::Weights;
 use framelift_core::upscale::{Exposure, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
@@ -14,7 +12,7 @@ use framelift_offline::{Gpu, Pixels, Runner, Texture};
 use super::options::{GpuArgs, number_within, one_of, parse_size};
 use super::say;
 use crate::clip::{Clip, ClipArgs, Enlarger};
-use crate::files::exr;
+use crate::files::{exr, read_weights};
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
 use crate::provenance::{Provenance, describe_checksum};
@@ -178,10 +176,4 @@ fn upscale(gpu: &Gpu, sequence: &Sequence, out: &Path, weights: Option<&Weights>
         options.display_size,
         upscaler.effect().choice()
     ))
-}
-
-fn read_weights(path: &Path) -> Result<Weights> {
-    let (mut file, doing) = (Vec::new(), || format!("reading {}", path.display()));
-    File::open(path).and_then(|it| it.take(MAX_MODEL_BYTES as u64 + 1).read_to_end(&mut file)).with_context(doing)?;
-    Weights::load(&file).with_context(doing)
 }

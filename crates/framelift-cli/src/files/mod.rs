@@ -9,6 +9,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use framelift_core::neural::{MAX_MODEL_BYTES, Weights};
 use framelift_pacing::log;
 
 /// Gives `path` these contents, or leaves it as it was.
@@ -31,6 +32,15 @@ pub fn start_frame_log(path: &Path, contents: &str) -> Result<()> {
     let is_free = !path.exists() || path.is_file() && fs::File::open(path).is_ok_and(is_log);
     ensure!(is_free, "{} exists, and is not a frame log; choose another name", path.display());
     write_atomically(path, contents.as_bytes())
+}
+
+/// Reads a model file.
+pub fn read_weights(path: &Path) -> Result<Weights> {
+    let (mut file, doing) = (Vec::new(), || format!("reading {}", path.display()));
+    fs::File::open(path)
+        .and_then(|it| it.take(MAX_MODEL_BYTES as u64 + 1).read_to_end(&mut file))
+        .with_context(doing)?;
+    Weights::load(&file).with_context(doing)
 }
 
 /// A name's extension, in lower case.

@@ -80,7 +80,7 @@ pub static CATALOG: &[Setting] = &[
         key: "generate.model",
         label: "Frame generation",
         help: "Smoother motion, at the price of some delay.",
-        kind: Kind::Choice(&[("off", "Off"), ("auto", "Automatic"), ("analytic", "Analytic")]),
+        kind: Kind::Choice(&[("off", "Off"), ("auto", "Automatic"), ("analytic", "Analytic"), ("neural", "Neural")]),
         default: Value::Choice("off"),
         shown_with: None,
     },
@@ -90,6 +90,6 @@ pub static CATALOG: &[Setting] = &[
         help: "Adaptive shows a new picture on every refresh.",
         kind: Kind::Choice(&[("adaptive", "Adaptive"), ("2", "2"), ("3", "3"), ("4", "4")]),
         default: Value::Choice("adaptive"),
-        shown_with: Some(("generate.model", &["auto", "analytic"])),
+        shown_with: Some(("generate.model", &["auto", "analytic", "neural"])),
     },
 ];

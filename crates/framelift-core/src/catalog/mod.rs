@@ -25,8 +25,9 @@ use std::fmt;
 pub use entries::CATALOG;
 pub use settings::{Resolution, Settings};
 
+use crate::generate::{GenerateModel, GenerateOptions};
 use crate::upscale::UpscaleModel;
-use crate::{Capabilities, Error, Result, Size, ensure_within};
+use crate::{Capabilities, Error, Format, Result, Size, ensure_within};
 
 /// One row of a menu.
 #[derive(Debug)]
@@ -131,11 +132,14 @@ impl Here {
 
     /// Why a choice of the setting `key` cannot be had here, if it cannot.
     pub fn why_not(&self, key: &str, choice: &str) -> Option<&'static str> {
+        const TOO_LARGE: &str = "it needs a larger buffer than the GPU binds";
+        if key == "generate.model" {
+            let options = GenerateOptions::new(self.display_size, Format::Rgba8Unorm);
+            return (!choice.parse::<GenerateModel>().ok()?.fits(&options, &self.capabilities)).then_some(TOO_LARGE);
+        }
         match choice.parse::<UpscaleModel>().ok().filter(|_| key == "upscale.model")? {
             model if model > UpscaleModel::Spatial && !self.has_motion => Some("the game gives no depth and motion"),
-            model if !model.fits(self.display_size, &self.capabilities) => {
-                Some("it needs a larger buffer than the GPU binds")
-            }
+            model if !model.fits(self.display_size, &self.capabilities) => Some(TOO_LARGE),
             _ => None,
         }
     }

@@ -41,6 +41,10 @@ fn luma(color: vec3f) -> f32 {
     return dot(color, vec3(0.3, 0.55, 0.15));
 }
 
+fn chroma(color: vec3f) -> f32 {
+    return color.r - 0.5 * (color.g + color.b);
+}
+
 fn difference(a: vec3f, b: vec3f) -> f32 {
     return dot(abs(a - b), vec3(1.0 / 3.0));
 }

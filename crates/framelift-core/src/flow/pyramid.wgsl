@@ -24,7 +24,7 @@ fn luma_and_chroma(mean: vec4f) -> vec2f {
         return mean.xw;
     }
     let color = as_seen(mean);
-    return vec2(luma(color), color.r - 0.5 * (color.g + color.b));
+    return vec2(luma(color), chroma(color));
 }
 
 fn reduce(cell: vec2f) -> vec4f {

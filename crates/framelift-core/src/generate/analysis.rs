@@ -33,15 +33,24 @@ struct Analysed {
     setup: Setup,
     /// How many of flow and acceleration are known.
     derivatives: u32,
+    /// Its length over that of the pair before, or 0 if that says nothing of it.
+    stretch: f32,
 }
 
 /// What a [`Generator`](super::Generator) keeps on the CPU between frames.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GenerateState {
-    turn: u32,
+    pub(super) begun: bool,
+    pub(super) turn: u32,
     pair: Option<Analysed>,
     pub(super) kept: Kept,
     pub(super) mask: MaskHistory,
+}
+
+impl GenerateState {
+    pub(super) fn stretch(&self) -> f32 {
+        self.pair.map_or(0.0, |pair| pair.stretch)
+    }
 }
 
 #[derive(Debug)]
@@ -49,7 +58,7 @@ pub struct Analysis {
     pub surfaces: Surfaces,
     pub estimator: Estimator,
     pub detector: Detector,
-    guide_image: Image,
+    pub guide_image: Image,
     pub claims: Image,
     curves: PingPong<Image>,
     guide: Pipeline<guide::Pass>,
@@ -110,14 +119,15 @@ impl Analysis {
             last.and_then(|last| stretch(inputs.duration_ns(), last.stamps[1].time_ns - last.stamps[0].time_ns));
         let last_derivatives = stretch.and(last).map_or(0, |last| last.derivatives);
         state.turn ^= 1;
-        state.pair = Some(Analysed { stamps: inputs.stamps, setup, derivatives: (last_derivatives + 1).min(2) });
+        let derivatives = (last_derivatives + 1).min(2);
+        state.pair = Some(Analysed { stamps: inputs.stamps, setup, derivatives, stretch: stretch.unwrap_or(0.0) });
 
-        let (pair, estimator, seed_scale) = (&inputs.pair, &self.estimator, stretch.unwrap_or(0.0));
+        let (pair, estimator, seed_scale) = (&inputs.pair, &self.estimator, state.stretch());
         self.surfaces.update(&mut state.kept, inputs, recording);
         estimator.reduce(pair, recording);
         let (flow, tally, size, uv_per_px) = (self.flow(state), estimator.tally, estimator.size(), pair.uv_per_px());
         if geometry {
-            let Bound { geometry, earlier_nearness, later_nearness, later_path, distortion } =
+            let Bound { geometry, earlier_nearness, later_nearness, later_path, distortion, .. } =
                 self.surfaces.bind(&state.kept, inputs);
             let guide = self.guide_image;
             recording.cover(

@@ -1,25 +1,12 @@
 //! What the host gives a [`Generator`](super::Generator).
 
+use super::GenerateModel;
 use crate::hud::{HudMode, UiPlane, UiSource};
+use crate::neural::Weights;
 use crate::{Camera, DepthRange, Format, Luminance, Rect, Size, Transfer};
 
-/// How a [`Generator`](super::Generator) makes its picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::VariantArray)]
-pub enum GenerateModel {
-    /// The best that there is: [`Analytic`](Self::Analytic).
-    #[default]
-    Auto,
-    /// Warps by the host's motion and by optical flow, blended by fixed rules.
-    Analytic,
-}
-
-impl GenerateModel {
-    /// Every one, in order.
-    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
-}
-
 /// What is fixed when a [`Generator`](super::Generator) is created.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct GenerateOptions {
     /// The size of the largest frame.
     pub max_display_size: Size,
@@ -32,6 +19,8 @@ pub struct GenerateOptions {
     pub depth: DepthRange,
     /// The model.
     pub model: GenerateModel,
+    /// Retrained weights for the neural model, which [`GenerateModel::Auto`] then picks.
+    pub weights: Option<Weights>,
 }
 
 impl GenerateOptions {
@@ -43,6 +32,7 @@ impl GenerateOptions {
             output_format,
             depth: DepthRange::default(),
             model: GenerateModel::Auto,
+            weights: None,
         }
     }
 
@@ -60,6 +50,9 @@ pub struct Geometry<I> {
     pub depth: I,
     /// From each pixel to where its surface was a frame ago, at render size or at the size of the rectangle.
     pub motion: I,
+    /// From each pixel of the previous frame to where its surface is in this one, at the size of `motion` and stored
+    /// likewise. With it, a surface that this frame hides moves on until it is covered.
+    pub forward_motion: Option<I>,
     /// Turns `motion` into render pixels. The default is (1, 1).
     pub motion_scale: [f32; 2],
     /// How far `depth` and `motion` are shifted, in render pixels. The colour itself has no jitter.
@@ -73,7 +66,15 @@ pub struct Geometry<I> {
 impl<I> Geometry<I> {
     /// Depth and motion with no jitter and no camera.
     pub fn new(depth: I, motion: I) -> Self {
-        Self { depth, motion, motion_scale: [1.0; 2], jitter: [0.0; 2], motion_has_jitter: false, camera: None }
+        Self {
+            depth,
+            motion,
+            forward_motion: None,
+            motion_scale: [1.0; 2],
+            jitter: [0.0; 2],
+            motion_has_jitter: false,
+            camera: None,
+        }
     }
 }
 
@@ -130,7 +131,16 @@ pub enum GenerateDebugView {
     Confidence,
     /// The optical flow: motion to the right in red and down in green, about mid grey.
     Flow,
+    /// Magenta where both frames show a surface, but the [forward motion](Geometry::forward_motion) does not undo the
+    /// backward one.
+    Disagreement,
+    /// For training the neural model: one plane of the numbers that it chooses from, below [`LESSON_PLANES`]. It needs
+    /// that model, and an `Rgba16Float` output.
+    Lesson(u32),
 }
+
+/// How many planes a [lesson](GenerateDebugView::Lesson) has.
+pub const LESSON_PLANES: u32 = crate::shaders::generate_learned_lesson::LESSON_PLANES;
 
 /// The choices that may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]

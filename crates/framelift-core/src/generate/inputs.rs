@@ -2,7 +2,9 @@
 
 use glam::Vec2;
 
-use super::{GenerateFrame, GenerateOptions, Generated, Geometry, RealFrame};
+use super::{
+    GenerateDebugView, GenerateFrame, GenerateModel, GenerateOptions, Generated, Geometry, LESSON_PLANES, RealFrame,
+};
 use crate::flow::Pair;
 use crate::hud::{HudMode, Overlay, UiSource};
 use crate::shaders::generate_display::Display;
@@ -26,6 +28,7 @@ pub struct Stamp {
 pub struct Guides {
     pub depth: View,
     pub motion: View,
+    pub forward_motion: Option<View>,
     pub motion_scale: Vec2,
     pub jitter: Vec2,
     pub motion_has_jitter: bool,
@@ -50,7 +53,7 @@ pub struct Inputs {
 
 impl Guides {
     fn new<I: HostImage>(
-        [depth_field, motion_field]: [&'static str; 2],
+        [depth_field, motion_field, forward_field]: [&'static str; 3],
         geometry: &Geometry<I>,
         picture: Size,
         options: &GenerateOptions,
@@ -62,12 +65,19 @@ impl Guides {
         depth.rect.size.ensure_within(depth_field, limit)?;
         let sizes = [("the size of the depth", depth.rect.size), ("the size of the picture", picture)];
         let motion = imports.input(motion_field, &geometry.motion, FormatSet::MOTION)?.sized(motion_field, &sizes)?;
+        let forward = |image| {
+            imports
+                .input(forward_field, image, FormatSet::MOTION)?
+                .sized(forward_field, &[("the size of the motion", motion.rect.size)])
+        };
+        let forward_motion = geometry.forward_motion.as_ref().map(forward).transpose()?;
         ensure_finite("motion_scale", &geometry.motion_scale)?;
         geometry.jitter.iter().try_for_each(|&shift| ensure_within("jitter", shift, -1.0..=1.0))?;
         geometry.camera.as_ref().map(Camera::validate).transpose()?;
         Ok(Self {
             depth,
             motion,
+            forward_motion,
             motion_scale: geometry.motion_scale.into(),
             jitter: geometry.jitter.into(),
             motion_has_jitter: geometry.motion_has_jitter,
@@ -91,6 +101,22 @@ fn moment<I>(frame: &GenerateFrame<I>) -> Result<(f32, bool)> {
     Ok((((frame.time_ns - start) as f64 / (end - start) as f64) as f32, from_later))
 }
 
+fn check_debug_view<I>(frame: &GenerateFrame<I>, options: &GenerateOptions) -> Result<()> {
+    let has_forward_motion = frame.current.geometry.as_ref().is_some_and(|it| it.forward_motion.is_some());
+    let teaches = (options.model, options.output_format) == (GenerateModel::Neural, Format::Rgba16Float);
+    let refuse = |view, fix| Err(Error::invalid("debug_view", format_args!("{view:?}"), fix));
+    match frame.settings.debug_view {
+        Some(view @ GenerateDebugView::Disagreement) if !has_forward_motion && !frame.reset => {
+            refuse(view, "give current.geometry.forward_motion, which it checks")
+        }
+        Some(view @ GenerateDebugView::Lesson(_)) if !teaches => {
+            refuse(view, "create the generator with the neural model and an Rgba16Float output")
+        }
+        Some(GenerateDebugView::Lesson(plane)) => ensure_within("debug_view", plane, 0..=LESSON_PLANES - 1),
+        _ => Ok(()),
+    }
+}
+
 /// Imports the images that this frame gives but no pass reads, so that they too leave in the state the host asks for.
 fn import_unread<I: HostImage>(frame: &GenerateFrame<I>, interpolated: bool, imports: &mut Imports<I>) -> Result<()> {
     let (GenerateFrame { previous, current, .. }, hud) = (frame, frame.settings.hud);
@@ -99,6 +125,12 @@ fn import_unread<I: HostImage>(frame: &GenerateFrame<I>, interpolated: bool, imp
         ("previous.color", Some(&previous.color), FormatSet::COLOR, interpolated),
         ("previous.geometry.depth", geometry.map(|geometry| &geometry.depth), FormatSet::DEPTH, interpolated),
         ("previous.geometry.motion", geometry.map(|geometry| &geometry.motion), FormatSet::MOTION, interpolated),
+        (
+            "previous.geometry.forward_motion",
+            geometry.and_then(|it| it.forward_motion.as_ref()),
+            FormatSet::MOTION,
+            interpolated,
+        ),
         (
             "previous.ui",
             previous.ui.as_ref().map(|ui| &ui.image),
@@ -148,12 +180,20 @@ impl Inputs {
                 .map(|geometry| Guides::new(fields, geometry, picture.size, options, imports))
                 .transpose()
         };
-        let later_guides = guides(["current.geometry.depth", "current.geometry.motion"], current)?;
-        let guides = [guides(["previous.geometry.depth", "previous.geometry.motion"], previous)?, later_guides];
+        let later_guides =
+            guides(["current.geometry.depth", "current.geometry.motion", "current.geometry.forward_motion"], current)?;
+        let guides = [
+            guides(
+                ["previous.geometry.depth", "previous.geometry.motion", "previous.geometry.forward_motion"],
+                previous,
+            )?,
+            later_guides,
+        ];
         let distortion = frame.distortion.as_ref().map(|field| imports.input("distortion", field, DISTORTION_FORMATS));
         let distortion = distortion.transpose()?;
 
         import_unread(frame, interpolated, imports)?;
+        check_debug_view(frame, options)?;
 
         let target = output.target("output", &frame.output, imports)?;
         target.host.sized("output", &[("the size of the colour", size)])?;

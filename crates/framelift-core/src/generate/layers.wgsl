@@ -36,6 +36,16 @@ fn on_screen(sources: vec4f) -> Warp {
     return Warp(sources, vec2(inside(sources.xy, geometry.size_px), inside(sources.zw, geometry.size_px)));
 }
 
+fn along(position: vec2f, motion: vec2f, bend: vec2f) -> Warp {
+    return on_screen((position + bend).xyxy + vec4(moment.time * motion, (moment.time - 1.0) * motion));
+}
+
+// A `motion` that goes along with a surface shares the bend of its path.
+fn shared_bend(sources: vec4f, shown: vec2f, motion: vec2f) -> vec2f {
+    let own = sources.xy - sources.zw;
+    return saturate(dot(motion, own) / (dot(own, own) + 1e-3)) * (mix(sources.xy, sources.zw, moment.time) - shown);
+}
+
 fn corners_at(place: vec2f, cells: vec2f, first_key: u32) -> Corners {
     let first = clamp(vec2i(place), vec2(0), vec2i(cells) - 1);
     let top = first_key + key_index(first, cells);
@@ -75,8 +85,19 @@ fn layers_at(position: vec2f) -> Layers {
     return Layers(near, far, near_corner, corner_of(corners, far), select(min(covered, 0.999), 1.0, one_surface));
 }
 
+// A hole is a surface that the later frame hides. Only the earlier frame's forward motion tells where it goes.
+fn hidden_warp(position: vec2f, shown: vec2f) -> Warp {
+    let forward = forward_motion_at(position - moment.time * forward_motion_at(position));
+    let straight = along(position, -forward, vec2(0.0)).sources;
+    let warp = on_screen(vec4(after_lens(straight.xy, shown - position), after_lens(straight.zw, shown - position)));
+    return Warp(warp.sources, vec2(warp.seen.x, 0.0));
+}
+
 // The warp of the surface that `key` names. `shown` is `position` after the lens.
 fn surface_warp(key: u32, corner: vec2i, position: vec2f, shown: vec2f) -> Warp {
+    if key == 0u && has_forward_motion() {
+        return hidden_warp(position, shown);
+    }
     var nearness = key_nearness(key);
     var resting = (key & MOVING_BIT) == 0u;
     var cell = key_source(key, corner, geometry.later.size);

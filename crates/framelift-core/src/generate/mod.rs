@@ -4,17 +4,21 @@ mod analysis;
 mod camera_path;
 mod frame;
 mod inputs;
+mod learned;
+mod model;
+mod specks;
 mod surfaces;
 mod synthesis;
 
 use analysis::Analysis;
 pub use analysis::GenerateState;
 pub use frame::{
-    GenerateDebugView, GenerateFrame, GenerateModel, GenerateOptions, GenerateSettings, Generated, Geometry, Paths,
+    GenerateDebugView, GenerateFrame, GenerateOptions, GenerateSettings, Generated, Geometry, LESSON_PLANES, Paths,
     RealFrame,
 };
 use inputs::Inputs;
-use synthesis::Synthesis;
+pub use model::GenerateModel;
+use synthesis::{Job, Synthesis};
 
 use crate::hud::{HudMode, MaskHistory};
 use crate::{Capabilities, Effect, HostImage, Imports, Output, Plan, Recording, Result};
@@ -57,7 +61,7 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// What it was created with.
+    /// What it was created with, but with the model and the weights that run.
     pub fn options(&self) -> &GenerateOptions {
         &self.options
     }
@@ -74,8 +78,11 @@ impl Effect for Generator {
         options.max_render_size.map(|size| size.ensure_within("max_render_size", capabilities.max_size)).transpose()?;
         let output = Output::new(options.output_format, options.max_display_size, capabilities, plan)?;
         let analysis = Analysis::new(options, capabilities, plan)?;
-        let synthesis = Synthesis::new(options, &analysis, output.storage_format(), plan)?;
-        Ok(Self { options: *options, analysis, synthesis, output })
+        let model = GenerateModel::chosen(options, capabilities)?;
+        let weights = options.weights.clone().or_else(|| model.built_in_weights());
+        let options = GenerateOptions { model, weights, ..*options };
+        let synthesis = Synthesis::new(&options, &analysis, output.storage_format(), capabilities, plan)?;
+        Ok(Self { options, analysis, synthesis, output })
     }
 
     fn record<I: HostImage>(
@@ -89,14 +96,15 @@ impl Effect for Generator {
         if frame.reset || frame.settings.hud != HudMode::Auto {
             state.mask = MaskHistory::default();
         }
-        self.synthesis.begin(&inputs, recording);
+        self.synthesis.begin(state, &inputs, recording);
         let analysed = if inputs.outcome == Generated::Interpolated {
             self.analysis.update(state, &inputs, &frame.settings, recording)
         } else {
             self.analysis.restart(state, &inputs, recording);
             false
         };
-        self.synthesis.record(&self.analysis, state, &inputs, &frame.settings, recording);
+        let job = Job { analysis: &self.analysis, state, inputs: &inputs, settings: &frame.settings };
+        self.synthesis.record(job, analysed, recording);
         self.output.finish(&inputs.target, recording);
         if analysed {
             recording.report(self.analysis.estimator.tally);

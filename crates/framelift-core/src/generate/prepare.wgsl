@@ -6,8 +6,8 @@
 struct Constants {
     // From this frame's camera to the one before.
     to_last: mat4x4f,
-    grid: Grid,
-    last_grid: Grid,
+    grid: RenderGrid,
+    last_grid: RenderGrid,
     depth_origin: vec2i,
     to_nearness: vec2f,
     motion_origin: vec2i,

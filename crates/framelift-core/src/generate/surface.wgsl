@@ -7,7 +7,7 @@
 #include "flow/fields.wgsl"
 #include "generate/steadiness.wgsl"
 
-struct Grid {
+struct RenderGrid {
     // The point that a cell shows lies at (cell + 0.5 - jitter) / cells_per_px.
     cells_per_px: vec2f,
     jitter: vec2f,
@@ -43,11 +43,11 @@ fn doubt_of(nearness: f32) -> f32 {
     return f32(bitcast<u32>(nearness) & DOUBT_BITS) * (MOST_DOUBT / f32(DOUBT_BITS));
 }
 
-fn cell_position(cell: vec2i, grid: Grid) -> vec2f {
+fn cell_position(cell: vec2i, grid: RenderGrid) -> vec2f {
     return (vec2f(cell) + 0.5 - grid.jitter) / grid.cells_per_px;
 }
 
-fn cell_at(position: vec2f, grid: Grid) -> vec2i {
+fn cell_at(position: vec2f, grid: RenderGrid) -> vec2i {
     return clamp(vec2i(position * grid.cells_per_px + grid.jitter), vec2(0), max(vec2i(grid.size) - 1, vec2(0)));
 }
 
@@ -59,7 +59,7 @@ fn reproject(view: mat4x4f, position: vec2f, nearness: f32) -> vec3f {
 }
 
 // How surely a frame shows the surface at `point`, a position and a nearness, and not something before it.
-fn unhidden(nearness: texture_2d<f32>, grid: Grid, point: vec3f, tolerance: f32) -> f32 {
+fn unhidden(nearness: texture_2d<f32>, grid: RenderGrid, point: vec3f, tolerance: f32) -> f32 {
     let place = clamp(point.xy * grid.cells_per_px + grid.jitter - 0.5, vec2(0.0), grid.size - 1.0);
     let corner = floor(place);
     let four = textureGather(0, nearness, nearest_clamp, (corner + 1.0) * grid.texel);

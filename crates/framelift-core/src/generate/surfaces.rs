@@ -7,10 +7,10 @@ use super::inputs::{Guides, Inputs, Stamp};
 use super::stretch;
 use crate::shaders::generate_geometry::Geometry;
 use crate::shaders::generate_prepare as prepare;
-use crate::shaders::generate_surface::Grid;
+use crate::shaders::generate_surface::RenderGrid;
 use crate::{Camera, DepthRange, Format, Image, PingPong, Pipeline, Plan, Recording, Result, Size};
 
-const NO_GRID: Grid = Grid { cells_per_px: [1.0; 2], jitter: [0.0; 2], size: [0.0; 2], texel: [0.0; 2] };
+const NO_GRID: RenderGrid = RenderGrid { cells_per_px: [1.0; 2], jitter: [0.0; 2], size: [0.0; 2], texel: [0.0; 2] };
 
 /// What the images hold of one frame.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub struct Surface {
     stamp: Stamp,
     picture: Size,
     pub size: Size,
-    grid: Grid,
+    grid: RenderGrid,
     camera: Option<Camera>,
     /// The camera's way from the frame before. Only with it are the surfaces at rest flagged.
     pub path: Option<CameraPath>,
@@ -26,6 +26,8 @@ pub struct Surface {
     derivatives: u32,
     /// Since the frame before.
     duration_ns: u64,
+    /// The scale and the offset from the host's motion to pixels of the picture.
+    to_px: [f32; 4],
 }
 
 /// Which frames the images hold.
@@ -44,6 +46,7 @@ pub struct Bound {
     pub later_nearness: Image,
     pub later_path: Image,
     pub distortion: Image,
+    pub forward_motion: Image,
 }
 
 #[derive(Debug)]
@@ -105,7 +108,7 @@ impl Surfaces {
     ) {
         let (last, size, duration_ns) = (kept.later, guides.depth.rect.size, stamp.time_ns - from.time_ns);
         let cells_per_px = Vec2::from(size.to_f32()) / Vec2::from(picture.to_f32());
-        let grid = Grid {
+        let grid = RenderGrid {
             cells_per_px: cells_per_px.into(),
             jitter: guides.jitter.into(),
             size: size.to_f32(),
@@ -116,10 +119,11 @@ impl Surfaces {
         let path = last.and_then(|last| {
             Some(CameraPath::new(last.camera?, guides.camera?, stretch.and(last.path), stretch.unwrap_or(1.0).into()))
         });
-        let jitter_px = |grid: Grid| Vec2::from(grid.jitter) / Vec2::from(grid.cells_per_px);
+        let jitter_px = |grid: RenderGrid| Vec2::from(grid.jitter) / Vec2::from(grid.cells_per_px);
         let last_grid = last.map_or(grid, |last| last.grid);
         let unjitter = if guides.motion_has_jitter { jitter_px(grid) - jitter_px(last_grid) } else { Vec2::ZERO };
         let scale = guides.motion_scale / cells_per_px;
+        let to_px = [scale.x, scale.y, unjitter.x, unjitter.y];
         let constants = prepare::Constants {
             to_last: self.later_to_earlier(path, picture),
             grid,
@@ -128,7 +132,7 @@ impl Surfaces {
             to_nearness: self.depth.to_nearness(),
             motion_origin: guides.motion.rect.origin(),
             motion_step: (Vec2::from(guides.motion.rect.size.to_f32()) / Vec2::from(grid.size)).into(),
-            to_px: [scale.x, scale.y, unjitter.x, unjitter.y],
+            to_px,
             has_cameras: path.is_some().into(),
             last_derivatives,
             stretch: stretch.unwrap_or(1.0),
@@ -145,7 +149,8 @@ impl Surfaces {
         };
         recording.cover(self.prepare, size, pass);
         let derivatives = if duration_ns == 0 { 0 } else { (last_derivatives + 1).min(2) };
-        let later = Surface { stamp, picture, size, grid, camera: guides.camera, path, derivatives, duration_ns };
+        let later =
+            Surface { stamp, picture, size, grid, camera: guides.camera, path, derivatives, duration_ns, to_px };
         *kept = Kept { turn, earlier: last, later: Some(later) };
     }
 
@@ -168,8 +173,14 @@ impl Surfaces {
         let [earlier, later] =
             [kept.earlier, kept.later].map(|surface| surface.map_or(NO_GRID, |surface| surface.grid));
         let to_earlier = self.later_to_earlier(kept.later.and_then(|later| later.path), size);
+        let forward = inputs.guides[1].and_then(|guides| guides.forward_motion);
+        let [[x, y], [width, height]] = forward.map_or([[0; 2]; 2], |it| [it.rect.origin(), it.rect.size.to_i32()]);
+        let [scale_x, scale_y, shift_x, shift_y] = kept.later.map_or([0.0; 4], |later| later.to_px);
+        let (forward_rect, forward_to_px) = ([x, y, width, height], [scale_x, scale_y, -shift_x, -shift_y]);
+        let size_px = size.to_f32();
         Bound {
-            geometry: Geometry { earlier, later, to_earlier, lens, lens_bounds, size_px: size.to_f32() },
+            geometry: Geometry { earlier, later, to_earlier, lens, lens_bounds, size_px, forward_to_px, forward_rect },
+            forward_motion: forward.map_or(inputs.pair.later, |field| field.image),
             earlier_nearness: self.nearness.previous(kept.turn),
             later_nearness: self.nearness.current(kept.turn),
             later_path: self.paths.current(kept.turn),

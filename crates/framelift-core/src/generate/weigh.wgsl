@@ -1,6 +1,6 @@
 // The rule that shares each place of the generated frame among three guesses: the main one, a rival, and no motion.
 // With geometry those are the host's motion and the flow; without it, the flow and the least like it nearby.
-// One thread per flow cell. A learned model would replace this pass and nothing else.
+// One thread per flow cell. The neural model takes its result as advice.
 
 #include "flow/frames.wgsl"
 #include "flow/tally.wgsl"
@@ -14,7 +14,7 @@ var curve: texture_2d<f32>;
 // From each cell to its sources in both frames.
 var main_out: texture_storage_2d<rgba16float, write>;
 var rival_out: texture_storage_2d<rgba16float, write>;
-// The rival's share, the share of no motion, and the confidence.
+// The rival's share, the share of no motion, the confidence, and the flow's claim.
 var shares_out: texture_storage_2d<rgba8unorm, write>;
 
 // A guess weighs its prior over a power of its error; errors below the floor are noise.
@@ -50,10 +50,6 @@ fn window_radius() -> u32 {
     return MAX_RADIUS;
 }
 
-fn along(position: vec2f, motion: vec2f, bend: vec2f) -> Warp {
-    return on_screen((position + bend).xyxy + vec4(moment.time * motion, (moment.time - 1.0) * motion));
-}
-
 fn with_geometry(centre: vec2f, shown: vec2f) -> Guesses {
     let position = before_lens(shown);
     let layers = layers_at(position);
@@ -64,11 +60,7 @@ fn with_geometry(centre: vec2f, shown: vec2f) -> Guesses {
     let source = select(key_source(key, corner_of(corners, key), moment.flow_size), vec2i(centre), key == 0u);
     let claim = textureLoad(flow, source, 0);
     let advantage = select(claim.z, 0.0, key == 0u);
-    // Flow that goes along with the surface shares the bend of its path.
-    let motion = main.sources.xy - main.sources.zw;
-    let bend = mix(main.sources.xy, main.sources.zw, moment.time) - shown;
-    let likeness = saturate(dot(claim.xy, motion) / (dot(motion, motion) + 1e-3));
-    return Guesses(main, along(shown, claim.xy, likeness * bend), advantage / (advantage + HALF_CLAIM));
+    return Guesses(main, along(shown, claim.xy, shared_bend(main.sources, shown, claim.xy)), advantage / (advantage + HALF_CLAIM));
 }
 
 // The flow of what passes through `uv` at the generated time.
@@ -140,6 +132,6 @@ fn main(
     let shares = mix(weights / (weights.x + weights.y + weights.z), vec3(0.0, 1.0, 0.0), cue.y);
     let confidence = ERROR_FLOOR * 4.0 / (dot(shares, errors) + 3.0 * ERROR_FLOOR);
     if all(vec2f(id.xy) < moment.flow_size) {
-        textureStore(shares_out, id.xy, vec4(cue.x * shares.y / max(1.0 - shares.z, 1e-3), shares.z, confidence, 0.0));
+        textureStore(shares_out, id.xy, vec4(cue.x * shares.y / max(1.0 - shares.z, 1e-3), shares.z, confidence, cue.y));
     }
 }

@@ -73,11 +73,11 @@ fn main(
         let masked = bilinear(mask, uv);
         terms[index] = vec4(0.0);
         if masked.y > LEAST_MASK {
-            terms[index] = vec4(masked.y * marks(uv * frames.size, masked.z), 0.0);
+            terms[index] = vec4(masked.y * marks(uv * frames.size, masked.z), masked.y);
         }
     }
     let near = pooled(lane);
     if all(vec2f(id.xy) < size) {
-        textureStore(protection, id.xy, vec4(max(terms[own_term(lane)].xy, ramps(GROWTH, near.xy)), near.z, 0.0));
+        textureStore(protection, id.xy, vec4(max(terms[own_term(lane)].xy, ramps(GROWTH, near.xy)), near.zw));
     }
 }

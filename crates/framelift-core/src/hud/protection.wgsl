@@ -13,7 +13,7 @@ struct Overlay {
 }
 
 var<uniform> overlay: Overlay;
-// Where the earlier and the later frame hold UI, and where something translucent lies over both.
+// Where the earlier and the later frame hold UI, and where something translucent lies over both; then the mask.
 var protection: texture_2d<f32>;
 
 const HUD_NONE = 0u;
@@ -30,10 +30,9 @@ fn free_of_ui(sources: vec4f) -> vec2f {
     return 1.0 - vec2(bilinear(protection, uvs.xy).x, bilinear(protection, uvs.zw).y);
 }
 
-// The share of a position that no warp can fill, because its sources lie outside the panel that it lies under.
-fn veil_at(position: vec2f) -> f32 {
+fn protection_at(position: vec2f) -> vec4f {
     if overlay.mode != HUD_AUTO {
-        return 0.0;
+        return vec4(0.0);
     }
-    return bilinear(protection, position / frames.size).z;
+    return bilinear(protection, position / frames.size);
 }

@@ -1,4 +1,5 @@
-// Puts the UI of one real frame over the generated scene.
+// Puts the UI of one real frame over the generated scene. The shader declares `protected_share`: how much of a pixel
+// that the automatic mode has marked comes from that frame.
 
 #include "hud/protection.wgsl"
 
@@ -65,6 +66,12 @@ fn under_finished(scene: vec4f, pixel: vec2i, later: bool) -> vec4f {
     return vec4(from_light(finished_light + passed * (to_light(scene.rgb, coding) - bare_light), coding), finished.a);
 }
 
+// Where only the other frame has UI, the shown one has what replaced it, as when a digit changes.
+fn marked_at(position: vec2f) -> f32 {
+    let found = bilinear(protection, position / frames.size);
+    return max(found.x, found.y);
+}
+
 // What the display shows at `pixel`, which is `position` in the picture: the generated colour with its UI, or a real
 // frame as the host would show it.
 fn displayed(generated: vec4f, pixel: vec2i, position: vec2f, real: bool) -> vec4f {
@@ -86,11 +93,10 @@ fn displayed(generated: vec4f, pixel: vec2i, position: vec2f, real: bool) -> vec
         return overlay_at(pixel, later);
     }
     if overlay.mode == HUD_AUTO && interpolated {
-        let found = bilinear(protection, position / frames.size);
-        // Where only the other frame has UI, this one shows what replaced it, as when a digit changes.
-        let protected_share = max(found.x, found.y);
-        if protected_share > 0.0 {
-            return mix(scene, scene_at(pixel, later), protected_share);
+        let marked = marked_at(position);
+        if marked > 0.0 {
+            let shown = scene_at(pixel, later);
+            return mix(scene, shown, protected_share(marked, position, scene, shown));
         }
     }
     return scene;

@@ -22,7 +22,7 @@ pub(crate) mod architectures {
 
     include!(concat!(env!("OUT_DIR"), "/architectures.rs"));
 
-    pub static ALL: [&Architecture; 3] = [&UPSCALE_LITE, &UPSCALE_NEURAL, &UPSCALE_ATTENTION];
+    pub static ALL: [&Architecture; 4] = [&UPSCALE_LITE, &UPSCALE_NEURAL, &UPSCALE_ATTENTION, &GENERATE_NEURAL];
 }
 
 /// How a device multiplies a network's weights.

@@ -1,13 +1,18 @@
 //! A model's resources on the GPU, and the passes of its network that needs neighbours.
 
+use arrayvec::ArrayVec;
+
 use super::any_pass::{self, GROUP_WIDTH, WINDOW};
-use super::{Path, Weights, pack};
+use super::{Architecture, Path, Weights, pack};
 use crate::shaders::neural_arrange as arrange;
 use crate::shaders::neural_grid::Grid;
 use crate::{Buffer, Capabilities, Groups, Lifetime, Pipeline, Plan, Recording, Result, Size};
 
-#[derive(Debug)]
+const MAX_PASSES: usize = 16;
+
+#[derive(Clone, Debug)]
 pub struct Runtime {
+    architecture: &'static Architecture,
     pub weights: Buffer,
     pub tensors: Buffer,
     pub grid: Grid,
@@ -15,21 +20,14 @@ pub struct Runtime {
     pub input_cells: Size,
     /// On the path of matrices: what turns the packed weights into `weights`.
     arranging: Option<(Pipeline<arrange::Pass>, Groups, Buffer)>,
-    passes: Vec<(Pipeline<any_pass::Pass>, Groups)>,
+    passes: ArrayVec<Pipeline<any_pass::Pass>, MAX_PASSES>,
 }
 
 impl Runtime {
     /// For an input of `cells`.
     pub fn new(weights: &Weights, cells: Size, capabilities: &Capabilities, plan: &mut Plan) -> Result<Self> {
         let architecture = weights.declared();
-        let coarsest = cells.div_ceil(1 << architecture.fineness);
-        let cells_at = |fineness: u32| Size::new(coarsest.width << fineness, coarsest.height << fineness);
-        let passes = architecture.passes.iter().map(|pass| {
-            let [width, height] =
-                cells_at(pass.fineness).to_u32().map(|side| side + u32::from(pass.shifted) * WINDOW / 2);
-            let groups = Groups::Direct([width.div_ceil(GROUP_WIDTH), height.div_ceil(WINDOW), 1]);
-            Ok((plan.pipeline_of(pass.shader, &[], 0)?, groups))
-        });
+        let passes = architecture.passes.iter().map(|pass| plan.pipeline_of(pass.shader, &[], 0));
         let (passes, path) = (passes.collect::<Result<_>>()?, Path::of(capabilities.fast_paths));
         let (mut weights, mut arranging) = (plan.filled_buffer("weights", pack::pack(weights, path)), None);
         if path == Path::Matrices {
@@ -38,14 +36,23 @@ impl Runtime {
             weights =
                 plan.buffer("arranged weights", (blocks * arrange::ARRANGED_BLOCK_BYTES).into(), Lifetime::History);
         }
-        Ok(Self {
+        let unsized_runtime = Self {
+            architecture,
             passes,
             arranging,
             weights,
             tensors: plan.buffer("tensors", architecture.scratch_bytes(cells), Lifetime::Scratch),
-            grid: Grid { cells: coarsest.to_i32() },
-            input_cells: cells_at(architecture.fineness),
-        })
+            grid: Grid { cells: [0; 2] },
+            input_cells: cells,
+        };
+        Ok(unsized_runtime.resized(cells))
+    }
+
+    /// The same for an input of `cells`, which are no more than it was made for.
+    pub fn resized(&self, cells: Size) -> Self {
+        let coarsest = cells.div_ceil(1 << self.architecture.fineness);
+        let input_cells = coarsest.to_u32().map(|side| side << self.architecture.fineness).into();
+        Self { grid: Grid { cells: coarsest.to_i32() }, input_cells, ..self.clone() }
     }
 
     /// Must come before the first frame's networks.
@@ -58,7 +65,10 @@ impl Runtime {
     /// Turns the input that the effect has written into the output.
     pub fn record(&self, recording: &mut Recording) {
         let Self { weights, tensors, grid, .. } = *self;
-        for &(pipeline, groups) in &self.passes {
+        for (&pipeline, pass) in self.passes.iter().zip(self.architecture.passes) {
+            let [width, height] =
+                grid.cells.map(|side| (side.cast_unsigned() << pass.fineness) + u32::from(pass.shifted) * WINDOW / 2);
+            let groups = Groups::Direct([width.div_ceil(GROUP_WIDTH), height.div_ceil(WINDOW), 1]);
             recording.dispatch(pipeline, groups, any_pass::Pass { grid, tensors, weights });
         }
     }

@@ -113,7 +113,8 @@ impl<Q: Queue> Stream<Q> {
 
     /// Submits the work for all samples at once, and returns a ticket for each. A refusal changes nothing.
     pub fn submit(&mut self, submission: &Submission<'_, Q>) -> Result<ArrayVec<Ticket<Q>, MAX_SAMPLES>> {
-        let (terms, samples, session, last_id) = (self.terms, submission.samples, self.session.clone(), self.tickets);
+        let (terms, samples, session, last_id) =
+            (self.terms.clone(), submission.samples, self.session.clone(), self.tickets);
         let position = submission.validate(&session.queue, &terms, self.position)?;
         let (holdings, queue) = self.collected();
         if holdings.loans.len() + samples.len() > terms.max_outputs {

@@ -55,6 +55,7 @@ impl<Q: Queue> Frame<Q> {
             ("ui", ui.as_ref().map(|ui| &ui.image)),
             ("depth", geometry.as_ref().map(|geometry| &geometry.depth)),
             ("motion", geometry.as_ref().map(|geometry| &geometry.motion)),
+            ("forward_motion", geometry.as_ref().and_then(|geometry| geometry.forward_motion.as_ref())),
         ];
         images.into_iter().filter_map(|(name, image)| Some((name, image?)))
     }

@@ -2,6 +2,7 @@
 
 use super::MAX_SAMPLES;
 use crate::generate::{GenerateModel, GenerateOptions, Generator};
+use crate::neural::Weights;
 use crate::{Capabilities, DepthRange, Effect, Error, FastPaths, Format, FormatSet, Plan, Result, Size, ensure_within};
 
 /// More outputs than this in flight can only mean that the host never reports its tickets.
@@ -45,7 +46,7 @@ pub struct Offer {
 }
 
 /// What a host asks of a stream.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Wants {
     /// The size of every frame.
     pub size: Size,
@@ -61,6 +62,8 @@ pub struct Wants {
     pub depth: DepthRange,
     /// The model.
     pub model: GenerateModel,
+    /// Retrained weights for the neural model.
+    pub weights: Option<Weights>,
     /// The most output images that may exist at once, 1 to 256. They are created as needed. The default is 64.
     pub max_outputs: usize,
 }
@@ -76,13 +79,14 @@ impl Wants {
             max_render_size: None,
             depth: DepthRange::default(),
             model: GenerateModel::Auto,
+            weights: None,
             max_outputs: 4 * MAX_SAMPLES,
         }
     }
 }
 
 /// What was agreed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Terms {
     /// The required features, and those preferred ones that the device and the format allow.
@@ -138,6 +142,7 @@ impl Offer {
             max_render_size: features.contains(Features::GEOMETRY).then(|| wants.max_render_size.unwrap_or(wants.size)),
             depth: wants.depth,
             model: wants.model,
+            weights: wants.weights.clone(),
             ..GenerateOptions::new(wants.size, format)
         };
         let mut plan = Plan::new(self.capabilities);

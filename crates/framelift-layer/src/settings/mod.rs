@@ -93,7 +93,7 @@ impl Settings {
             "policy" => choice(text, &[("balanced", Policy::Balanced), ("quality", Policy::Quality)])
                 .map(|policy| self.pacing.policy = policy),
             "fps_cap" => rate(text, 1.0..=10_000.0).map(|cap_hz| self.pacing.source_cap_hz = cap_hz),
-            "model" => choice(text, &[("auto", GenerateModel::Auto), ("analytic", GenerateModel::Analytic)])
+            "model" => choice(text, &Vec::from_iter(GenerateModel::ALL.iter().map(|&model| (model.into(), model))))
                 .map(|model| self.model = model),
             "hud" => choice(text, &[("auto", HudMode::Auto), ("none", HudMode::None)]).map(|hud| self.hud = hud),
             "refresh_hz" => rate(text, 10.0..=2000.0).map(|rate_hz| self.refresh_hz = rate_hz),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use framelift_core::flow::Report;
 use framelift_core::generate::{GenerateFrame, GenerateModel, GenerateOptions, Generator, RealFrame};
 use framelift_core::hud::{HudMode, UiSource};
+use framelift_core::neural::Weights;
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
 use super::converter::{COLOR_FORMAT, Converter};
@@ -41,9 +42,15 @@ fn to_ns(time_s: Exact) -> u64 {
 
 impl Blender {
     /// `hud` is a mode that needs only colour.
-    pub fn new(gpu: &Gpu, clip: &Clip, retiming: Retiming, model: GenerateModel, hud: HudMode) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        clip: &Clip,
+        retiming: Retiming,
+        (model, weights): (GenerateModel, Option<Weights>),
+        hud: HudMode,
+    ) -> Result<Self> {
         let converter = Converter::new(gpu, clip.layout, false)?;
-        let options = GenerateOptions { model, ..GenerateOptions::color_only(clip.layout.size, COLOR_FORMAT) };
+        let options = GenerateOptions { model, weights, ..GenerateOptions::color_only(clip.layout.size, COLOR_FORMAT) };
         let real = || converter.texture().map(|color| RealFrame::new(0, 0, color));
         let mut job = GenerateFrame::new(real()?, real()?, converter.texture()?);
         (job.settings.hud, job.settings.ui_source) = (hud, UiSource::Nearest);

@@ -1,13 +1,12 @@
 //! The generator's rows.
 
 use anyhow::Result;
-use clap::ValueEnum;
-use framelift_core::generate::Generator;
+use framelift_core::generate::{GenerateModel, Generator};
 use framelift_offline::{Gpu, Pixels, Texture};
 
 use super::report::Case;
 use super::{Bench, Content};
-use crate::commands::interpolate::{FORMAT, Hud, Inputs, Model, Setup};
+use crate::commands::interpolate::{FORMAT, Hud, Inputs, Setup};
 use crate::commands::options::name_of;
 use crate::frame::Frame;
 use crate::sequence::{FrameEntry, Manifest};
@@ -56,11 +55,11 @@ pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
             && (hud != Hud::Plane || first.ui.is_some())
             && (matches!(hud, Hud::None | Hud::Auto) || first.scene.is_some())
     };
-    for &model in Model::value_variants().iter().filter(|&&model| model != Model::Auto) {
+    for &model in GenerateModel::ALL.iter().filter(|&&model| model != GenerateModel::Auto) {
         for (inputs, hud, factor) in CASES.into_iter().filter(possible) {
             let setup = Setup { model, guided: inputs == Inputs::Auto, hud };
             let (inputs, hud) = (Some(name_of(&inputs)), Some(name_of(&hud)));
-            let model = name_of(&model);
+            let model = model.to_string();
             let case = Case {
                 effect: "interpolate",
                 model,

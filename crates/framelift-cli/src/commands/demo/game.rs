@@ -1,7 +1,7 @@
 //! A game's frame loop on the built-in scene: render small, upscale, tone-map, draw the HUD, generate.
 
 use anyhow::Result;
-use framelift_core::generate::Generator;
+use framelift_core::generate::{GenerateModel, Generator};
 use framelift_core::upscale::Upscaler;
 use framelift_core::{Effect, Format, Timing};
 use framelift_offline::{Gpu, Runner, Texture};
@@ -16,7 +16,7 @@ use crate::frame::Frame;
 use crate::provenance::{Provenance, describe_checksum};
 use crate::staged::Staging;
 
-const SETUP: Setup = Setup { model: interpolate::Model::Auto, guided: true, hud: Hud::Plane };
+const SETUP: Setup = Setup { model: GenerateModel::Auto, guided: true, hud: Hud::Plane };
 
 pub struct Game {
     staging: Staging,
@@ -47,7 +47,11 @@ impl Game {
 
     pub fn provenance(&self) -> Provenance {
         Provenance {
-            model: format!("{}, then analytic", self.upscaler.effect().choice().model),
+            model: format!(
+                "{}, then {}",
+                self.upscaler.effect().choice().model,
+                self.generator.effect().options().model
+            ),
             model_checksum: describe_checksum(self.upscaler.effect().checksum()),
             formats: format!("{}; {:?} colour to interpolate", upscale::FORMATS, interpolate::FORMAT),
             sizes: format!("{} to {}", self.staging.render_size, self.staging.display_size),

@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<(Row, Featured)> {
     let source = if stats.measured { "the display's times" } else { "planned times, for want of feedback" };
     let title = format!("The presenter at {source_hz} to {} Hz, by {source}", row.display_hz);
     let provenance = Provenance {
-        model: "analytic".into(),
+        model: "auto".into(),
         formats: "Bgra8Unorm colour".into(),
         sizes: args.size.to_string(),
         sync: "vsync".into(),

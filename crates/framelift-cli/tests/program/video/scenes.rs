@@ -1,8 +1,6 @@
 //! What generated and upscaled frames look like.
 
-use clap::ValueEnum;
-use framelift_cli::commands::interpolate::Model;
-use framelift_cli::commands::options::name_of;
+use framelift_core::generate::GenerateModel;
 
 use super::{LOSSLESS, SIZE, landscape, pan, psnr};
 use crate::assert_mentions;
@@ -56,7 +54,7 @@ fn awkward_sizes_have_no_shift_and_no_damaged_edge_with_any_model() {
             };
             (0..width * height).filter(|&index| is_edge(index)).map(|index| samples[index as usize]).collect::<Vec<_>>()
         };
-        for model in Model::value_variants().iter().filter(|&&model| model != Model::Auto).map(name_of) {
+        for model in GenerateModel::ALL.iter().filter(|&&model| model != GenerateModel::Auto) {
             desk.run(0, &format!("interpolate in.nut -o out.nut --overwrite --model {model} {LOSSLESS}"));
             let between = &desk.frames("out.nut", 4)[1];
             let (whole, edge) = (psnr(between, truth), psnr(&edge(between), &edge(truth)));

@@ -71,7 +71,7 @@ fn a_reset_or_a_change_of_mode_or_size_clears_the_mask() {
 fn a_generator_made_like_another_starts_fresh() {
     let (mut rig, frames) = fading();
     masks(&mut rig, &frames, [0, 1]);
-    let mut copy = Rig::with(&rig.gpu, *rig.runner.effect().options());
+    let mut copy = Rig::with(&rig.gpu, rig.runner.effect().options().clone());
     let frame = rig.pair(&frames, 2);
     assert_eq!(mask_of(&mut copy, &GenerateFrame { output: rig.output.clone(), ..frame.clone() }), 0.0);
     assert_at_least!(mask_of(&mut rig, &frame), 0.9);

@@ -1,6 +1,6 @@
 //! Bad frames are refused by name, and change nothing.
 
-use framelift::generate::{GenerateOptions, Generator, Geometry};
+use framelift::generate::{GenerateDebugView, GenerateOptions, Generator, Geometry};
 use framelift::hud::{AlphaMode, HudMode};
 use framelift::{Error, Format, Rect, Size, Transfer};
 use framelift_offline::{Runner, Texture};
@@ -57,6 +57,10 @@ fn a_refused_frame_names_its_field_and_leaves_history_alone() {
         ("current.geometry.depth", &|f| geometry(f).depth = image(Format::R32Float, large)),
         ("current.geometry.depth", &|f| geometry(f).depth = image(rgba, SIZE)),
         ("current.geometry.motion", &|f| geometry(f).motion = image(Format::Rg16Float, HALF)),
+        ("current.geometry.forward_motion", &|f| geometry(f).forward_motion = Some(image(Format::Rg16Float, HALF))),
+        ("current.geometry.forward_motion", &|f| geometry(f).forward_motion = Some(image(rgba, SIZE))),
+        ("debug_view", &|f| f.settings.debug_view = Some(GenerateDebugView::Disagreement)),
+        ("debug_view", &|f| f.settings.debug_view = Some(GenerateDebugView::Lesson(0))),
         ("jitter", &|f| geometry(f).jitter[1] = f32::NAN),
         ("motion_scale", &|f| geometry(f).motion_scale[0] = f32::INFINITY),
         ("camera.view", &|f| geometry(f).camera.as_mut().unwrap().view[3] = f32::NAN),
@@ -87,10 +91,10 @@ fn options_past_the_limits_are_refused() {
     let rig = Rig::new();
     let usual = GenerateOptions::new(SIZE, Format::Rgba8Unorm);
     let cases = [
-        ("max_display_size", GenerateOptions { max_display_size: Size::new(0, 8), ..usual }),
-        ("max_display_size", GenerateOptions { max_display_size: Size::new(16385, 8), ..usual }),
-        ("max_render_size", GenerateOptions { max_render_size: Some(Size::default()), ..usual }),
-        ("output_format", GenerateOptions { output_format: Format::R32Float, ..usual }),
+        ("max_display_size", GenerateOptions { max_display_size: Size::new(0, 8), ..usual.clone() }),
+        ("max_display_size", GenerateOptions { max_display_size: Size::new(16385, 8), ..usual.clone() }),
+        ("max_render_size", GenerateOptions { max_render_size: Some(Size::default()), ..usual.clone() }),
+        ("output_format", GenerateOptions { output_format: Format::R32Float, ..usual.clone() }),
     ];
     for (field, options) in cases {
         assert_eq!(field_of(Runner::<Generator>::new(&rig.gpu, &options)), field);

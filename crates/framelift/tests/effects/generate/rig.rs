@@ -1,9 +1,12 @@
 //! Feeds a [`World`] to a generator, and compares pictures.
 
+use std::env;
 use std::ops::Range;
 
 use framelift::flow::Report;
-use framelift::generate::{GenerateFrame, GenerateOptions, GenerateSettings, Generator, Geometry, RealFrame};
+use framelift::generate::{
+    GenerateFrame, GenerateModel, GenerateOptions, GenerateSettings, Generator, Geometry, RealFrame,
+};
 use framelift::{Format, Size};
 use framelift_offline::{FeatureLevel, Gpu, Pixels, Runner, Texture};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
@@ -109,7 +112,12 @@ impl Rig {
         Self::with(&Gpu::for_tests(FeatureLevel::Baseline), GenerateOptions::new(SIZE, Format::Rgba8Unorm))
     }
 
-    pub fn with(gpu: &Gpu, options: GenerateOptions) -> Self {
+    /// Options that name no model get `analytic`, or the one that `FRAMELIFT_TEST_MODEL` names.
+    pub fn with(gpu: &Gpu, mut options: GenerateOptions) -> Self {
+        if options.model == GenerateModel::Auto {
+            let named = env::var("FRAMELIFT_TEST_MODEL");
+            options.model = named.map_or(GenerateModel::Analytic, |name| name.parse().unwrap());
+        }
         Self {
             runner: Runner::new(gpu, &options).unwrap(),
             output: gpu.texture(options.output_format, options.max_display_size).unwrap(),

@@ -1,0 +1,81 @@
+//! The generator's models, and which of them runs.
+
+use super::GenerateOptions;
+use super::learned::blocks;
+use crate::neural::{Path, Weights, architectures};
+use crate::{Capabilities, DeviceClass, Error, Result};
+
+/// With packed dot products, the blocks of a 1440p picture take a mid-range card about a quarter of a 60 Hz frame.
+const MOST_BLOCKS_WITHOUT_MATRICES: u64 = 1280 * 720;
+
+/// How a [`Generator`](super::Generator) makes its picture.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum GenerateModel {
+    /// The neural one on a graphics card that affords it, and otherwise the analytic one.
+    #[default]
+    Auto,
+    /// Warps by the host's motion and by optical flow, blended by fixed rules.
+    Analytic,
+    /// The same warps and more, blended by an 8-bit U-Net. It also follows sparks and rain.
+    Neural,
+}
+
+impl GenerateModel {
+    /// Every one, in order.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+    /// The weights that come with the library, for the model that can take others.
+    pub fn built_in_weights(self) -> Option<Weights> {
+        let load = || Weights::load(include_bytes!("learned/neural.safetensors"));
+        (self == Self::Neural).then(|| load().expect("tests load every built-in model"))
+    }
+
+    /// What a generator with these options would run on such a device; never [`Auto`](Self::Auto).
+    ///
+    /// ```
+    /// # use framelift_core::{Capabilities, Format, Size, generate::{GenerateModel, GenerateOptions}};
+    /// let options = GenerateOptions::new(Size::new(1920, 1080), Format::Bgra8Unorm);
+    /// assert_eq!(GenerateModel::chosen(&options, &Capabilities::BASELINE)?, GenerateModel::Analytic);
+    /// # Ok::<(), framelift_core::Error>(())
+    /// ```
+    pub fn chosen(options: &GenerateOptions, capabilities: &Capabilities) -> Result<Self> {
+        match (options.model, &options.weights) {
+            (Self::Auto | Self::Neural, Some(weights)) if weights.effect() == "generate" => Ok(Self::Neural),
+            (asked, Some(weights)) => {
+                let found = format!("for {} {}", weights.effect(), weights.architecture());
+                Err(Error::invalid("weights", found, format!("give weights for generate {asked}, or none")))
+            }
+            (Self::Auto, None) if affords_neural(options, capabilities) => Ok(Self::Neural),
+            (Self::Auto, None) => Ok(Self::Analytic),
+            (named, None) => Ok(named),
+        }
+    }
+
+    /// Whether a device binds the buffer that it needs with these options.
+    pub fn fits(self, options: &GenerateOptions, capabilities: &Capabilities) -> bool {
+        self != Self::Neural
+            || architectures::GENERATE_NEURAL.scratch_bytes(blocks(options)) <= capabilities.max_buffer_bytes
+    }
+}
+
+fn affords_neural(options: &GenerateOptions, capabilities: &Capabilities) -> bool {
+    let is_fast = match Path::of(capabilities.fast_paths) {
+        Path::Matrices => true,
+        Path::DotProducts => blocks(options).area() <= MOST_BLOCKS_WITHOUT_MATRICES,
+        Path::Floats => false,
+    };
+    is_fast && capabilities.class == DeviceClass::Discrete && GenerateModel::Neural.fits(options, capabilities)
+}
