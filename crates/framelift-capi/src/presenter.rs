@@ -24,6 +24,7 @@ use crate::pacing::fl_scheduler_desc;
 use crate::pacing_stats::fl_pacing_stats;
 use crate::queue::{HostQueue, QUEUES, fl_queue, fl_sync_point};
 use crate::stream::color_range;
+use crate::weights::fl_weights;
 
 /// Owns a swapchain, and on a thread of its own shows the host's frames with generated ones between them.
 pub struct fl_presenter;
@@ -110,6 +111,7 @@ pub struct fl_presenter_desc {
     pub max_render_size: fl_size,
     pub depth: fl_depth,
     pub model: fl_generate_model,
+    pub weights: *mut fl_weights,
 }
 
 impl fl_presenter_desc {
@@ -120,7 +122,8 @@ impl fl_presenter_desc {
         // SAFETY: the caller's promise.
         let pacing = if self.pacing.is_null() { &usual } else { unsafe { read("pacing", self.pacing) }? };
         let (config, display) = pacing.to_rust()?;
-        let generator = fl_generator_desc { model: self.model, depth: self.depth, ..Default::default() }.to_rust()?;
+        let &Self { model, depth, weights, .. } = self;
+        let generator = fl_generator_desc { model, depth, weights, ..Default::default() }.to_rust()?;
         Ok(PresenterOptions {
             pacing: config,
             feedback: choice("feedback", self.feedback, &FEEDBACKS)?,
@@ -132,6 +135,7 @@ impl fl_presenter_desc {
             max_render_size: given(self.max_render_size).map(Into::into),
             depth: generator.depth,
             model: generator.model,
+            weights: generator.weights,
         })
     }
 }

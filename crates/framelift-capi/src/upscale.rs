@@ -103,7 +103,7 @@ pub struct fl_upscale_choice {
     pub version: u32,
     /// Never FL_UPSCALE_AUTO.
     pub model: fl_upscale_model,
-    /// The CRC-32 of its weights; 0 if it has no file of them.
+    /// The CRC-32 of its weights; 0 if it has none.
     pub checksum: u32,
     /// A sentence in English, which ends with a zero.
     pub text: [c_char; 160],

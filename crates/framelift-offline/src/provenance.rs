@@ -72,11 +72,6 @@ impl Provenance {
     }
 }
 
-/// How a report gives a model's checksum.
-pub fn describe_checksum(checksum: Option<u32>) -> String {
-    checksum.map_or("none".into(), |checksum| format!("{checksum:08x}"))
-}
-
 impl fmt::Display for Provenance {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { device, driver, api, version, model, model_checksum, formats, sizes, sync, presenting, content } =

@@ -3,12 +3,12 @@
 use ash::vk;
 use framelift::denoise::{DenoiseFrame, DenoiseOptions, Denoiser, Signal, SignalImages, Signals};
 use framelift::generate::{GenerateFrame, GenerateModel, GenerateOptions, Generator, Geometry, RealFrame};
+use framelift::neural::describe_checksum;
 use framelift::radiance::{MAX_QUERIES, RadianceCache, RadianceFrame, RadianceOptions};
 use framelift::upscale::{self, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift::{Format, Result, Size, vulkan};
 use framelift_c::{context::fl_context, denoise::*, error::fl_result, generate::*, image::*, input::*};
 use framelift_c::{radiance::*, upscale::*};
-use framelift_offline::provenance::describe_checksum;
 use framelift_offline::{Buffer, Runner, Texture};
 use framelift_scenes::room::{
     CachedFrame, CachedOptions, CachedTracer, Half, Room, RoomPlanes, RoomRenderer, RoomShot,
@@ -55,7 +55,7 @@ fn optional(texture: Option<&Texture>) -> fl_image {
 fn time_upscalers(arena: &Arena, size: Size, frames: &[(Planes<Texture>, Texture); 2]) -> Result<()> {
     let output = arena.gpu.texture(Format::Rgba16Float, size)?;
     (0..).zip(UpscaleModel::ALL).skip(1).try_for_each(|(code, &model)| {
-        let checksum = describe_checksum(model.built_in_weights().map(|weights| weights.checksum()));
+        let checksum = describe_checksum(model.built_in_checksum());
         arena.time(&Case::<Upscaler, _, _> {
             name: format!("upscale {model}, {checksum}"),
             size,
@@ -111,7 +111,7 @@ fn time_generators(arena: &Arena, size: Size, frames: &[(Planes<Texture>, Textur
     let (display_size, max_render_size) = (size.into(), render_size.into());
     (0..).zip(GenerateModel::ALL).skip(1).try_for_each(|(code, &model)| {
         arena.time(&Case::<Generator, _, _> {
-            name: format!("interpolate {model:?}").to_lowercase(),
+            name: format!("interpolate {model}, {}", describe_checksum(model.built_in_checksum())),
             size,
             options: GenerateOptions { model, ..options() },
             frame: &|id| GenerateFrame::new(real(id + 1), real(id + 2), output.clone()),

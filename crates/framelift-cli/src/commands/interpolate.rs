@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use framelift_core::Format;
 use framelift_core::generate::{GenerateFrame, GenerateModel, GenerateOptions, Generator, Geometry, RealFrame};
 use framelift_core::hud::{HudMode, UiPlane};
-use framelift_core::neural::Weights;
+use framelift_core::neural::{Weights, describe_checksum};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
 
 use super::options::{GpuArgs, name_of, one_of};
@@ -17,7 +17,7 @@ use crate::clip::{Blender, Clip, ClipArgs};
 use crate::files::{png, read_weights};
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
-use crate::provenance::{Provenance, describe_checksum};
+use crate::provenance::Provenance;
 use crate::sequence::{Manifest, Plane, Sequence, between_name};
 
 /// The format of real and generated frames.
@@ -216,14 +216,14 @@ fn interpolate(gpu: &Gpu, sequence: &Sequence, out: &Path, weights: Option<Weigh
     let reader = FrameReader::new(sequence, Plane::DisplayColor, &[args.inputs.planes(), hud.planes()].concat())?;
     let setup = Setup { model: args.model, guided: reader.has_guides(), hud };
     let mut generator = Runner::<Generator>::new(gpu, &GenerateOptions { weights, ..setup.options(manifest) })?;
-    let GenerateOptions { model, weights, .. } = generator.effect().options().clone();
+    let model = generator.effect().options().model;
     let output = gpu.texture(FORMAT, manifest.display_size.into())?;
     sequence.create_results_folder(out)?;
 
     let inputs = if setup.guided { "colour, depth and motion" } else { "colour alone" };
     let note = Provenance {
         model: format!("{model}, from {inputs}, hud {}", name_of(&hud)),
-        model_checksum: describe_checksum(weights.map(|weights| weights.checksum())),
+        model_checksum: describe_checksum(generator.effect().checksum()),
         formats: format!("{FORMAT:?} colour"),
         ..Provenance::on(gpu.info())
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use framelift_core::neural::Weights;
+use framelift_core::neural::{Weights, describe_checksum};
 use framelift_core::upscale::{Exposure, UpscaleDebugView, UpscaleFrame, UpscaleModel, UpscaleOptions, Upscaler};
 use framelift_core::{Format, Size};
 use framelift_offline::{Gpu, Pixels, Runner, Texture};
@@ -15,7 +15,7 @@ use crate::clip::{Clip, ClipArgs, Enlarger};
 use crate::files::{exr, read_weights};
 use crate::frame::{Frame, FrameReader};
 use crate::overlap::overlap;
-use crate::provenance::{Provenance, describe_checksum};
+use crate::provenance::Provenance;
 use crate::sequence::{Manifest, Plane, Sequence, frame_name};
 
 /// The formats in which the program gives the upscaler its frames, for reports.

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 use framelift_core::denoise::{self, ComposeFrame, ComposeOptions, Composer, Denoiser, PerSignal, Signals};
+use framelift_core::neural::describe_checksum;
 use framelift_core::upscale::{UpscaleFrame, Upscaler};
 use framelift_core::{Format, Timing};
 use framelift_offline::{Gpu, Runner, Texture};
 
 use super::TracedFrame;
 use crate::commands::upscale::upscale_options;
-use crate::provenance::{Provenance, describe_checksum};
+use crate::provenance::Provenance;
 use crate::sequence::Manifest;
 
 /// The effects, and the textures between them.

@@ -1,6 +1,5 @@
 //! The same work on Vulkan and on wgpu.
 
-use clap::ValueEnum;
 use framelift_cli::commands::interpolate;
 use framelift_cli::commands::options::name_of;
 use framelift_core::upscale::UpscaleModel;
@@ -36,7 +35,7 @@ fn every_model_scores_alike_on_both_back_ends() {
     for model in &UpscaleModel::ALL[1..] {
         assert_alike(&desk, &format!("upscale up --model {model}"), UPSCALED);
     }
-    for model in interpolate::Model::value_variants()[1..].iter().map(name_of) {
+    for model in GenerateModel::ALL[1..].iter().map(ToString::to_string) {
         for inputs in ["--hud plane", "--inputs color --hud auto"] {
             assert_alike(&desk, &format!("interpolate between --model {model} {inputs}"), GENERATED);
         }

@@ -65,6 +65,11 @@ impl Generator {
     pub fn options(&self) -> &GenerateOptions {
         &self.options
     }
+
+    /// The [checksum](crate::neural::Weights::checksum) of the weights that run, if the model has any.
+    pub fn checksum(&self) -> Option<u32> {
+        self.options.weights.as_ref().map(|weights| weights.checksum())
+    }
 }
 
 impl Effect for Generator {

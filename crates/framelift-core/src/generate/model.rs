@@ -43,6 +43,11 @@ impl GenerateModel {
         (self == Self::Neural).then(|| load().expect("tests load every built-in model"))
     }
 
+    /// Their [checksum](Weights::checksum).
+    pub fn built_in_checksum(self) -> Option<u32> {
+        self.built_in_weights().map(|weights| weights.checksum())
+    }
+
     /// What a generator with these options would run on such a device; never [`Auto`](Self::Auto).
     ///
     /// ```
@@ -52,16 +57,21 @@ impl GenerateModel {
     /// # Ok::<(), framelift_core::Error>(())
     /// ```
     pub fn chosen(options: &GenerateOptions, capabilities: &Capabilities) -> Result<Self> {
-        match (options.model, &options.weights) {
-            (Self::Auto | Self::Neural, Some(weights)) if weights.effect() == "generate" => Ok(Self::Neural),
-            (asked, Some(weights)) => {
-                let found = format!("for {} {}", weights.effect(), weights.architecture());
-                Err(Error::invalid("weights", found, format!("give weights for generate {asked}, or none")))
-            }
-            (Self::Auto, None) if affords_neural(options, capabilities) => Ok(Self::Neural),
-            (Self::Auto, None) => Ok(Self::Analytic),
-            (named, None) => Ok(named),
-        }
+        options.model.ensure_takes(options.weights.as_ref())?;
+        Ok(match options.model {
+            Self::Auto if options.weights.is_some() || affords_neural(options, capabilities) => Self::Neural,
+            Self::Auto => Self::Analytic,
+            named => named,
+        })
+    }
+
+    /// Refuses weights that are for another model or effect.
+    pub fn ensure_takes(self, weights: Option<&Weights>) -> Result<()> {
+        let Some(wrong) = weights.filter(|weights| self == Self::Analytic || weights.effect() != "generate") else {
+            return Ok(());
+        };
+        let found = format!("for {} {}", wrong.effect(), wrong.architecture());
+        Err(Error::invalid("weights", found, format!("give weights for generate {self}, or none")))
     }
 
     /// Whether a device binds the buffer that it needs with these options.

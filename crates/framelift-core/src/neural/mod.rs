@@ -7,7 +7,8 @@ mod runtime;
 mod weights;
 
 pub(crate) use runtime::Runtime;
-pub use weights::{MAX_MODEL_BYTES, Weights};
+pub(crate) use weights::checksum;
+pub use weights::{MAX_MODEL_BYTES, Weights, describe_checksum};
 
 use crate::shader::Shader;
 // Every pass of every network has the same variants, bindings and constants; this one stands for all.

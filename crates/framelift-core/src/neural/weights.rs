@@ -35,6 +35,17 @@ fn refuse(found: impl fmt::Display, fix: impl Into<String>) -> Error {
     Error::invalid("weights", found, fix)
 }
 
+pub(crate) fn checksum(tensors: &SafeTensors<'_>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    BTreeMap::from_iter(tensors.iter()).values().for_each(|tensor| hasher.update(tensor.data()));
+    hasher.finalize()
+}
+
+/// How a report gives a model's [checksum](Weights::checksum), if it has one.
+pub fn describe_checksum(checksum: Option<u32>) -> String {
+    checksum.map_or("none".into(), |checksum| format!("{checksum:08x}"))
+}
+
 impl Weights {
     /// Reads a safetensors file that `training/` wrote.
     ///
@@ -69,9 +80,7 @@ impl Weights {
         if tensors.len() != 2 * matrices.len() {
             return Err(refuse(format_args!("{} tensors", tensors.len()), format!("give {}", 2 * matrices.len())));
         }
-        let mut hasher = crc32fast::Hasher::new();
-        BTreeMap::from_iter(tensors.iter()).values().for_each(|tensor| hasher.update(tensor.data()));
-        let (checksum, stated) = (hasher.finalize(), about("crc32")?);
+        let (checksum, stated) = (checksum(&tensors), about("crc32")?);
         if *stated != format!("{checksum:08x}") {
             let found = format!("damaged: its checksum is {checksum:08x}, not the {stated:?} that it states");
             return Err(refuse(found, "export or copy it again"));

@@ -91,7 +91,7 @@ impl Wants {
 pub struct Terms {
     /// The required features, and those preferred ones that the device and the format allow.
     pub features: Features,
-    /// The generator's options, among them the size and the output format.
+    /// The generator's options, among them the size, the output format, and the model and weights that run.
     pub options: GenerateOptions,
     /// As in [`Wants`].
     pub max_outputs: usize,
@@ -146,7 +146,7 @@ impl Offer {
             ..GenerateOptions::new(wants.size, format)
         };
         let mut plan = Plan::new(self.capabilities);
-        Generator::new(&options, &self.capabilities, &mut plan)?;
+        let options = Generator::new(&options, &self.capabilities, &mut plan)?.options().clone();
         plan.validate()?;
         Ok(Terms { features, options, max_outputs: wants.max_outputs })
     }

@@ -47,4 +47,13 @@ impl UpscaleModel {
         };
         Some(Weights::load(file).expect("tests load every built-in model"))
     }
+
+    /// The [checksum](Weights::checksum) of the weights that come with the library, for the models that have any.
+    pub fn built_in_checksum(self) -> Option<u32> {
+        if self != Self::Temporal {
+            return self.built_in_weights().map(|weights| weights.checksum());
+        }
+        let tensors = safetensors::SafeTensors::deserialize(include_bytes!("temporal/weights.safetensors"));
+        Some(crate::neural::checksum(&tensors.expect("the build has read it")))
+    }
 }

@@ -46,7 +46,7 @@ impl Upscaler {
         self.choice
     }
 
-    /// The [checksum](crate::neural::Weights::checksum) of the weights that run, if the model has a file of them.
+    /// The [checksum](crate::neural::Weights::checksum) of the weights that run, if the model has any.
     pub fn checksum(&self) -> Option<u32> {
         self.checksum
     }
@@ -76,7 +76,7 @@ impl Effect for Upscaler {
                 Model::Temporal(Temporal::new(learned, options, written, capabilities, plan)?.into())
             }
         };
-        let checksum = weights.map(|weights| weights.checksum());
+        let checksum = weights.map(|weights| weights.checksum()).or_else(|| choice.model.built_in_checksum());
         Ok(Self { options: options.clone(), choice, checksum, model, sharpening, output })
     }
 

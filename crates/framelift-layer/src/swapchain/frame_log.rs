@@ -4,9 +4,12 @@ use std::fs::File;
 use std::io::Write;
 
 use ash::vk;
+use framelift_core::Size;
+use framelift_core::neural::describe_checksum;
+use framelift_core::stream::{Offer, Wants};
 use framelift_pacing::log::{header, lines};
-use framelift_vulkan::Identity;
 use framelift_vulkan::presenter::{Presenter, PresenterOptions, now_ns};
+use framelift_vulkan::{Identity, from_vk_format};
 
 use crate::device::Device;
 use crate::log;
@@ -20,7 +23,12 @@ pub struct FrameLog {
 }
 
 impl FrameLog {
-    pub fn open(device: &Device, info: &vk::SwapchainCreateInfoKHR<'_>, options: &PresenterOptions) -> Option<Self> {
+    pub fn open(
+        device: &Device,
+        info: &vk::SwapchainCreateInfoKHR<'_>,
+        options: &PresenterOptions,
+        offer: &Offer,
+    ) -> Option<Self> {
         let path = std::path::PathBuf::from(std::env::var_os(FRAME_LOG_VARIABLE).filter(|path| !path.is_empty())?);
         // Opening a pipe would hang the program.
         let opened = match path.is_file() || !path.exists() {
@@ -32,13 +40,17 @@ impl FrameLog {
         let Identity { name, driver, api } = unsafe { Identity::of(&device.instance.below, device.physical_device) };
         let vk::Extent2D { width, height } = info.image_extent;
         let queue = if options.shares_queue { "the program's" } else { "a spare" };
+        let wants = Wants::new(Size::new(width, height), from_vk_format(info.image_format)?);
+        let model = offer
+            .negotiate(&Wants { model: options.model, ..wants })
+            .map_or(options.model, |terms| terms.options.model);
         let facts = [
             ("device", name),
             ("driver", driver),
             ("api", api),
             ("version", env!("CARGO_PKG_VERSION").into()),
-            ("model", format!("{:?}, factor {}", options.model, options.pacing.mode).to_lowercase()),
-            ("model_checksum", "none".into()),
+            ("model", format!("{model}, factor {}", options.pacing.mode).to_lowercase()),
+            ("model_checksum", describe_checksum(model.built_in_checksum())),
             ("formats", format!("{:?}, {:?}", info.image_format, info.image_color_space)),
             ("sizes", format!("{width}x{height}")),
             ("sync", format!("vsync on {queue} queue, {:?} refresh", options.refresh).to_lowercase()),

@@ -105,6 +105,7 @@ impl Swapchain {
                 device,
                 info,
                 &PresenterOptions { feedback: presenter.status().feedback, ..options },
+                &session.offer(),
             );
             let minder =
                 Minder::start(presenter.clone(), device.instance.settings.clone(), settings, canvas, frame_log)?;

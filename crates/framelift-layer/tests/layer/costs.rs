@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use ash::vk;
 use framelift_core::Size;
+use framelift_core::generate::GenerateModel;
+use framelift_core::neural::describe_checksum;
 use framelift_offline::provenance::Provenance;
 use framelift_pacing::Display;
 use framelift_pacing::simulator::{Cadence, Shown};
@@ -24,7 +26,8 @@ fn gpu(layers: &[&CStr], refresh_hz: f64) -> std::sync::Arc<Gpu> {
 fn introduce(gpu: &Gpu, sizes: &str, content: &str) {
     let (_, info) = &gpu.instance.devices().unwrap()[0];
     let provenance = Provenance {
-        model: "auto, from colour alone".into(),
+        model: "auto, from colour alone; the layer's log names the one that runs".into(),
+        model_checksum: format!("{} if neural", describe_checksum(GenerateModel::Neural.built_in_checksum())),
         formats: format!("{FORMAT:?}"),
         sizes: sizes.into(),
         sync: "vsync on the test display, with present timing".into(),

@@ -58,6 +58,7 @@ impl Generation {
             max_render_size: options.max_render_size,
             depth: options.depth,
             model: options.model,
+            weights: options.weights.clone(),
             ..Wants::new(color.rect.within("color", color.size)?.size, format)
         })
     }

@@ -96,13 +96,14 @@ impl Presenter {
         surface: vk::SurfaceKHR,
         options: &PresenterOptions,
     ) -> Result<Self> {
+        options.model.ensure_takes(options.weights.as_ref())?;
         // SAFETY: the caller's promise.
         let surface = unsafe { Surface::new(entry, session.queue(), surface, options.feedback) }?;
         let feedback = match (options.feedback, &surface.present_timing) {
             (Feedback::PresentTiming, None) => Feedback::Wait,
             (enabled, _) => enabled,
         };
-        let options = PresenterOptions { feedback, ..*options };
+        let options = PresenterOptions { feedback, ..options.clone() };
         let scheduler = Scheduler::new(options.config(), options.display()).map_err(refused)?;
         let shared = Arc::new(Shared::new(session.clone(), scheduler, options));
         let worker = Worker::new(shared.clone(), surface)?;
@@ -151,7 +152,10 @@ impl Presenter {
 
     /// Reports a change of display. With no `refresh_hz`, the presenter finds the rate again.
     pub fn set_display(&self, refresh: Refresh, refresh_hz: Option<f64>) -> Result<()> {
-        PresenterOptions { refresh, refresh_hz, ..self.shared.options }.display().validate().map_err(refused)?;
+        PresenterOptions { refresh, refresh_hz, ..self.shared.options.clone() }
+            .display()
+            .validate()
+            .map_err(refused)?;
         self.shared.update(|inbox| inbox.new_display = Some((refresh, refresh_hz)));
         Ok(())
     }

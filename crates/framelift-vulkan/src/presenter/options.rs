@@ -3,6 +3,7 @@
 use ash::vk;
 use framelift_core::generate::{GenerateModel, GenerateSettings};
 use framelift_core::hud::HudMode;
+use framelift_core::neural::Weights;
 use framelift_core::stream::{Frame, Queue as _};
 use framelift_core::{DepthRange, Error, Result, Size};
 use framelift_pacing::{Config, Display, Queueing, Refresh, SourceFrame, Stats};
@@ -14,7 +15,7 @@ use crate::stream::{Queue, StreamImage};
 const USUAL_REFRESH_HZ: f64 = 60.0;
 
 /// What is fixed when a presenter is created.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct PresenterOptions {
     /// The mode, the policy and the cap. The presenter chooses [`Config::queueing`] itself.
     pub pacing: Config,
@@ -37,6 +38,8 @@ pub struct PresenterOptions {
     pub depth: DepthRange,
     /// The generator's model.
     pub model: GenerateModel,
+    /// Retrained weights for the neural model.
+    pub weights: Option<Weights>,
 }
 
 impl Default for PresenterOptions {
@@ -52,6 +55,7 @@ impl Default for PresenterOptions {
             max_render_size: None,
             depth: DepthRange::default(),
             model: GenerateModel::Auto,
+            weights: None,
         }
     }
 }

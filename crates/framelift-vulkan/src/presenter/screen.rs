@@ -65,7 +65,7 @@ impl Screen {
             swapchain: None,
             reads: Reads { pictures: VecDeque::new() },
             listener: Listener::new(shared.clone()),
-            options: shared.options,
+            options: shared.options.clone(),
             shape: Default::default(),
             recheck_ns: 0,
             out_of_date: false,

@@ -59,10 +59,10 @@ pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
         for (inputs, hud, factor) in CASES.into_iter().filter(possible) {
             let setup = Setup { model, guided: inputs == Inputs::Auto, hud };
             let (inputs, hud) = (Some(name_of(&inputs)), Some(name_of(&hud)));
-            let model = model.to_string();
             let case = Case {
                 effect: "interpolate",
-                model,
+                model: model.to_string(),
+                model_checksum: model.built_in_checksum(),
                 render,
                 display,
                 inputs,

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use framelift_core::Size;
-use serde::Serialize;
+use framelift_core::neural::describe_checksum;
+use serde::{Serialize, Serializer};
 
 use super::measure::Cost;
 use crate::provenance::Provenance;
@@ -13,8 +14,8 @@ use crate::provenance::Provenance;
 pub struct Case {
     pub effect: &'static str,
     pub model: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model_checksum: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_checksum")]
+    pub model_checksum: Option<u32>,
     pub render: [u32; 2],
     pub display: [u32; 2],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,6 +30,10 @@ pub struct Case {
     pub queries: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training_samples: Option<u32>,
+}
+
+fn serialize_checksum<S: Serializer>(checksum: &Option<u32>, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(&describe_checksum(*checksum))
 }
 
 #[derive(Debug, Serialize)]
@@ -58,7 +63,7 @@ impl fmt::Display for Row {
         let Self { case, cost, .. } = self;
         let details = [
             Some(format!("{} {}", case.effect, case.model)),
-            case.model_checksum.clone(),
+            case.model_checksum.is_some().then(|| describe_checksum(case.model_checksum)),
             case.factor.map(|factor| format!("{factor}x")),
             case.inputs.as_ref().map(|inputs| format!("inputs {inputs}")),
             case.hud.as_ref().map(|hud| format!("hud {hud}")),

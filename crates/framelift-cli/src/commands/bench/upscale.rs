@@ -7,7 +7,6 @@ use framelift_core::upscale::{UpscaleFrame, UpscaleModel, UpscaleOptions, Upscal
 use super::report::Case;
 use super::{Bench, Content};
 use crate::commands::upscale::{upscale_frame, upscale_options};
-use crate::provenance::describe_checksum;
 
 pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
     let (render, display) = (content.manifest.render_size, content.manifest.display_size);
@@ -19,7 +18,7 @@ pub(super) fn time(bench: &mut Bench, content: &Content) -> Result<()> {
     };
     for model in UpscaleModel::ALL.iter().copied().filter(possible) {
         let options = UpscaleOptions { model, ..upscale_options(&content.manifest) };
-        let model_checksum = model.built_in_weights().map(|weights| describe_checksum(Some(weights.checksum())));
+        let model_checksum = model.built_in_checksum();
         let case =
             Case { model_checksum, effect: "upscale", model: model.to_string(), render, display, ..Case::default() };
         bench.time::<Upscaler>(case, &options, |runner, step| {

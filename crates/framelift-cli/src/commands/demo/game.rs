@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use framelift_core::generate::{GenerateModel, Generator};
+use framelift_core::neural::describe_checksum;
 use framelift_core::upscale::Upscaler;
 use framelift_core::{Effect, Format, Timing};
 use framelift_offline::{Gpu, Runner, Texture};
@@ -13,7 +14,7 @@ use crate::commands::bench::measure::median;
 use crate::commands::interpolate::{self, Hud, Setup};
 use crate::commands::upscale::{self, upscale_frame, upscale_options};
 use crate::frame::Frame;
-use crate::provenance::{Provenance, describe_checksum};
+use crate::provenance::Provenance;
 use crate::staged::Staging;
 
 const SETUP: Setup = Setup { model: GenerateModel::Auto, guided: true, hud: Hud::Plane };
@@ -52,7 +53,9 @@ impl Game {
                 self.upscaler.effect().choice().model,
                 self.generator.effect().options().model
             ),
-            model_checksum: describe_checksum(self.upscaler.effect().checksum()),
+            model_checksum: [self.upscaler.effect().checksum(), self.generator.effect().checksum()]
+                .map(describe_checksum)
+                .join(", then "),
             formats: format!("{}; {:?} colour to interpolate", upscale::FORMATS, interpolate::FORMAT),
             sizes: format!("{} to {}", self.staging.render_size, self.staging.display_size),
             content: "the built-in scene".into(),
