@@ -10,7 +10,7 @@ from architecture import Architecture
 from descent import Descent, Trainable
 from generate.cues import Guesses, cues, places
 from generate.lessons import Lessons
-from generate.mixing import mix, overrule
+from generate.mixing import mix, overrule, trust
 from model import CORE
 from network import Weights, quantize
 
@@ -64,21 +64,21 @@ class Generator(Trainable):
         around = quantize(context(features, weights["context"]))[..., :height, :width]
         return head(torch.cat([inputs, around], 1), weights["head"])
 
-    def forward(self, pool: Lessons, *part: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, pool: Lessons, *part: Tensor, wary: bool = False) -> tuple[Tensor, Tensor]:
         """The pictures and the truths of the part of a pool that `cut` takes."""
         cut, cues, decide, mix, _ = self.stages
         guesses, frames, grid, truth = cut(pool, *part)
         taps = F.grid_sample(frames, grid, "bilinear", "border", False)
         earlier, later = taps.unflatten(2, (-1, truth.shape[2])).chunk(2)
         outputs = decide(cues(guesses, earlier, later), self.networks.weights())
-        return mix(guesses, earlier, later, outputs), truth
+        return mix(guesses, earlier, later, outputs * trust(guesses) if wary else outputs), truth
 
     @torch.no_grad()
     def generate(self, lesson: Lessons) -> tuple[Tensor, Tensor]:
         """The whole picture of one lesson in the automatic HUD mode, and its truth."""
         device = lesson.time.device
         rows, columns = (torch.arange(side, device=device)[None] for side in lesson.frames.shape[3:])
-        picture, truth = self(lesson, rows[0, :1], rows, columns, torch.tensor([True], device=device))
+        picture, truth = self(lesson, rows[0, :1], rows, columns, torch.tensor([True], device=device), wary=True)
         marks = lesson.planes[:, -1, :, :, :2].permute(0, 3, 1, 2).float()
         return overrule(picture.clamp(0, 1), lesson.frames[:, 1] / 255, marks), truth
 

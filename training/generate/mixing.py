@@ -13,6 +13,7 @@ MOST_SPECK = 1.25
 TAP_SCALE = 0.125
 SHARPNESS = 0.75
 OVERRULED_DIFFERENCE = 0.1
+TRUST_WITHOUT_GEOMETRY = 0.7
 
 
 def through(values: Tensor, shown: Tensor) -> Tensor:
@@ -25,9 +26,20 @@ def inwardness(time: Tensor) -> Tensor:
     return (4 * torch.cat([1 - time, time], 1)).clamp(max=1)
 
 
+def ui_share(guesses: Guesses) -> Tensor:
+    """How surely the mask takes each place for UI."""
+    return (4 * guesses.automatic * guesses.protection[:, 3:]).clamp(max=1)
+
+
+def trust(guesses: Guesses) -> Tensor:
+    """The twin of `trust_in_network`. Training leaves it out, since the network would learn to undo it."""
+    has_geometry = guesses.rule[:, 3:] >= 0
+    return torch.where(has_geometry, 1, 1 - (1 - TRUST_WITHOUT_GEOMETRY) * (1 - ui_share(guesses)))
+
+
 def shares_of(outputs: Tensor, guesses: Guesses) -> Tensor:
     """For both sources of the main guess, the other, the rival and the speck; then for no motion, the later first."""
-    holds_ui = (4 * guesses.automatic * guesses.protection[:, 3:]).clamp(max=1)
+    holds_ui = ui_share(guesses)
     earlier, later = (inwardness(guesses.time) + 0 * holds_ui).split(1, 1)
     still = (0.5 * torch.cat([later.maximum(holds_ui), earlier], 1) + 1e-9).log()
     nearness = (torch.cat([1 - guesses.time, guesses.time], 1) + 1e-9).log().expand_as(still)

@@ -597,6 +597,8 @@ typedef struct fl_generator_desc {
     struct fl_context_options context;
     // A context ignores these.
     struct fl_stream_options stream;
+    // Retrained weights for FL_GENERATE_NEURAL, which FL_GENERATE_AUTO then picks; may be null.
+    struct fl_weights *weights;
 } fl_generator_desc;
 
 // A rendered frame.
@@ -610,6 +612,8 @@ typedef struct fl_real_frame {
     // Optional, both or neither. The previous frame may leave them out.
     struct fl_image depth;
     struct fl_image motion;
+    // Optional, with those: from the previous frame to this one, at the size of `motion` and stored likewise.
+    struct fl_image forward_motion;
     // For FL_HUD_PLANE: the UI on a transparent background.
     struct fl_image ui;
     // For FL_HUD_HUDLESS: the frame before its UI was drawn.
@@ -822,6 +826,7 @@ typedef struct fl_presenter_desc {
     struct fl_size max_render_size;
     fl_depth depth;
     fl_generate_model model;
+    struct fl_weights *weights;
 } fl_presenter_desc;
 
 // A value of a timeline semaphore, or on Metal of an event. All zeros is now.
@@ -1085,7 +1090,7 @@ typedef struct fl_upscale_choice {
     uint32_t version;
     // Never FL_UPSCALE_AUTO.
     fl_upscale_model model;
-    // The CRC-32 of its weights; 0 if it has no file of them.
+    // The CRC-32 of its weights; 0 if it has none.
     uint32_t checksum;
     // A sentence in English, which ends with a zero.
     char text[160];
@@ -1243,11 +1248,14 @@ typedef struct fl_surface_point {
 // The same for 8x8x8 matrices.
 #define FL_FEATURE_MATRICES_8 64
 
-// The best that there is.
+// FL_GENERATE_NEURAL on a graphics card that affords it, and otherwise FL_GENERATE_ANALYTIC.
 #define FL_GENERATE_AUTO 0
 
 // Warps by the host's motion and by optical flow.
 #define FL_GENERATE_ANALYTIC 1
+
+// The same warps and more, blended by an 8-bit U-Net.
+#define FL_GENERATE_NEURAL 2
 
 #define FL_TRANSFER_SRGB 0
 
@@ -1287,6 +1295,9 @@ typedef struct fl_surface_point {
 #define FL_GENERATE_VIEW_CONFIDENCE 4
 
 #define FL_GENERATE_VIEW_FLOW 5
+
+// Magenta where `forward_motion` does not undo `motion`.
+#define FL_GENERATE_VIEW_DISAGREEMENT 6
 
 #define FL_GENERATED_BETWEEN 0
 

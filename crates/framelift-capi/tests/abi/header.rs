@@ -64,9 +64,9 @@ fn the_layout_is_pinned() {
         fl_denoise_report: 2060, text at 12;
         fl_composer_desc: 28, context at 20;
         fl_compose_frame: 888, light_visibility at 800;
-        fl_generator_desc: 56, stream at 48;
-        fl_real_frame: 616, ui_transfer at 608;
-        fl_frame_pair: 1384, debug_view at 1380;
+        fl_generator_desc: 64, weights at 56;
+        fl_real_frame: 704, ui_transfer at 696;
+        fl_frame_pair: 1560, debug_view at 1556;
         fl_queue_desc: 40, user at 32;
         fl_metal_queue_desc: 24, queue at 16;
         fl_metal_texture_desc: 24, alpha at 20;
@@ -80,7 +80,7 @@ fn the_layout_is_pinned() {
         fl_pacing_stats: 120, delay_ns at 112;
         fl_acquire_desc: 48, reset at 44;
         fl_present_plan: 288, shortfall at 284;
-        fl_presenter_desc: 56, model at 52;
+        fl_presenter_desc: 64, weights at 56;
         fl_presentation: 128, limited_range at 120;
         fl_presenter_status: 304, feedback at 296;
         fl_shown: 24, generated at 16;

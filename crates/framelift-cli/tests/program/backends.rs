@@ -1,7 +1,6 @@
 //! The same work on Vulkan and on wgpu.
 
-use framelift_cli::commands::interpolate;
-use framelift_cli::commands::options::name_of;
+use framelift_core::generate::GenerateModel;
 use framelift_core::upscale::UpscaleModel;
 
 use crate::commands::Desk;
@@ -35,7 +34,7 @@ fn every_model_scores_alike_on_both_back_ends() {
     for model in &UpscaleModel::ALL[1..] {
         assert_alike(&desk, &format!("upscale up --model {model}"), UPSCALED);
     }
-    for model in GenerateModel::ALL[1..].iter().map(ToString::to_string) {
+    for model in &GenerateModel::ALL[1..] {
         for inputs in ["--hud plane", "--inputs color --hud auto"] {
             assert_alike(&desk, &format!("interpolate between --model {model} {inputs}"), GENERATED);
         }

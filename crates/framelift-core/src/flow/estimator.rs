@@ -46,7 +46,8 @@ pub struct Search {
     anchor: f32,
     /// Of the window on the finest level, and on the others.
     radii: [u32; 2],
-    rings: [f32; 2],
+    /// For each turn of picking and refining on a level, how many cells away its two rings of candidates are.
+    rings: &'static [[f32; 2]],
     smoothness: f32,
     twice_refined_levels: usize,
 }
@@ -54,12 +55,14 @@ pub struct Search {
 impl Search {
     /// Half way between the frames, where nothing needs scattering, with wide windows: flow is all there is.
     pub const HALF_WAY: Self =
-        Self { anchor: 0.5, radii: [3, 2], rings: [3.0, 10.0], smoothness: 0.001, twice_refined_levels: 2 };
+        Self { anchor: 0.5, radii: [3, 2], rings: &[[3.0, 10.0]], smoothness: 0.001, twice_refined_levels: 2 };
+    /// The same with a second turn, in which refined vectors spread to their neighbours. It takes nearly twice as long.
+    pub const THOROUGH: Self = Self { rings: &[[3.0, 10.0], [2.0, 6.0]], twice_refined_levels: 1, ..Self::HALF_WAY };
     /// The same at the later frame, as motion vectors are.
     pub const MOTION: Self = Self { anchor: 1.0, ..Self::HALF_WAY };
     /// At the later frame with narrow windows, for the small things that the host's motion misses.
     pub const DETAIL: Self =
-        Self { anchor: 1.0, radii: [1, 1], rings: [2.0, 0.0], smoothness: 0.002, twice_refined_levels: 1 };
+        Self { anchor: 1.0, radii: [1, 1], rings: &[[2.0, 0.0]], smoothness: 0.002, twice_refined_levels: 1 };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -172,7 +175,7 @@ impl Estimator {
                 size: size.to_f32(),
                 cell_px: (Vec2::from(pair.frames.size) / Vec2::from(size.to_f32())).into(),
                 uv_per_px: pair.uv_per_px(),
-                rings: search.rings,
+                rings: search.rings[0],
                 anchor: search.anchor,
                 radius: search.radii[index.min(1)],
                 smoothness: search.smoothness,
@@ -185,15 +188,19 @@ impl Estimator {
                 let pass = survey::Pass { level, earlier_level, later_level, hint, tally, flow_out: parent };
                 recording.dispatch(self.survey, Groups::Direct([x, y, 1]), pass);
             }
-            let pass = pick::Pass { level, earlier_level, later_level, tally, parent, seed, flow_out: flows[0] };
-            recording.cover(self.pick, size, pass);
-            let result = if index == 0 { self.flows.current(turn) } else { flows[0] };
-            let steps = [(flows[0], flows[1]), (flows[1], result)];
+            let refine =
+                |flow_in, flow_out| refine::Pass { level, earlier_level, later_level, tally, flow_in, flow_out };
+            for &rings in search.rings {
+                let level = Constants { rings, coarsest: (parent == self.blocks).into(), ..level };
+                let pass = pick::Pass { level, earlier_level, later_level, tally, parent, seed, flow_out: flows[0] };
+                recording.cover(self.pick, size, pass);
+                recording.cover(self.refine, size, refine(flows[0], flows[1]));
+                parent = flows[1];
+            }
             // A coarse level only has to come within a cell of the next, and each dispatch has a fixed cost.
-            for &(flow_in, flow_out) in &steps[..if index < search.twice_refined_levels { 2 } else { 1 }] {
-                let pass = refine::Pass { level, earlier_level, later_level, tally, flow_in, flow_out };
-                recording.cover(self.refine, size, pass);
-                parent = flow_out;
+            if index < search.twice_refined_levels {
+                parent = if index == 0 { self.flows.current(turn) } else { flows[0] };
+                recording.cover(self.refine, size, refine(flows[1], parent));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::inputs::{Inputs, Stamp};
 use super::surfaces::{Bound, Kept, Surfaces};
-use super::{GenerateOptions, GenerateSettings, stretch};
+use super::{GenerateModel, GenerateOptions, GenerateSettings, stretch};
 use crate::flow::{Estimator, Search};
 use crate::hud::{Detector, HudMode, MaskHistory, SceneMotion};
 use crate::shaders::{generate_claim as claim, generate_curve as curve, generate_guide as guide};
@@ -60,6 +60,7 @@ pub struct Analysis {
     pub detector: Detector,
     pub guide_image: Image,
     pub claims: Image,
+    color_search: Search,
     curves: PingPong<Image>,
     guide: Pipeline<guide::Pass>,
     claim: Pipeline<claim::Pass>,
@@ -77,6 +78,7 @@ impl Analysis {
             detector: Detector::new(options.max_display_size, plan)?,
             guide_image: plan.image("guide", Format::Rgba16Float, claimed, Lifetime::Scratch),
             claims: plan.image("claims", Format::Rgba16Float, claimed, Lifetime::History),
+            color_search: if options.model == GenerateModel::Neural { Search::THOROUGH } else { Search::HALF_WAY },
             curves: plan.ping_pong("curve", Format::Rgba16Float, estimator.size().div_ceil(CURVE_CELL)),
             guide: plan.pipeline(&[])?,
             claim: plan.pipeline(&[])?,
@@ -144,7 +146,7 @@ impl Analysis {
                 claim::Pass { constants, earlier_level, later_level, flow, guide, tally, claims },
             );
         } else {
-            estimator.solve(pair, Search::HALF_WAY, state.turn, seed_scale, None, recording);
+            estimator.solve(pair, self.color_search, state.turn, seed_scale, None, recording);
             let (size, stretch) = (size.div_ceil(CURVE_CELL), stretch.unwrap_or(1.0));
             let filmed = ((inputs.duration_ns() as f32 - GAME_PAIR_NS) / (FILM_PAIR_NS - GAME_PAIR_NS)).clamp(0.0, 1.0);
             let pass = curve::Pass {

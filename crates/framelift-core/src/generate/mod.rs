@@ -82,10 +82,10 @@ impl Effect for Generator {
         options.max_display_size.ensure_within("max_display_size", capabilities.max_size)?;
         options.max_render_size.map(|size| size.ensure_within("max_render_size", capabilities.max_size)).transpose()?;
         let output = Output::new(options.output_format, options.max_display_size, capabilities, plan)?;
-        let analysis = Analysis::new(options, capabilities, plan)?;
         let model = GenerateModel::chosen(options, capabilities)?;
         let weights = options.weights.clone().or_else(|| model.built_in_weights());
         let options = GenerateOptions { model, weights, ..*options };
+        let analysis = Analysis::new(&options, capabilities, plan)?;
         let synthesis = Synthesis::new(&options, &analysis, output.storage_format(), capabilities, plan)?;
         Ok(Self { options, analysis, synthesis, output })
     }

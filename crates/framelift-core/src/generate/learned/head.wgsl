@@ -15,9 +15,14 @@ const SPECK_LOGIT = -3.0;
 const MOST_SPECK = 1.25;
 const TAP_SCALE = 0.125;
 const OVERRULED_DIFFERENCE = 0.1;
+// From colour alone the network is too sure of itself, since real pictures change in more ways than its clips do.
+const TRUST_WITHOUT_GEOMETRY = 0.7;
+
+// How much of the network's word counts against the starting points.
+var<private> trust_in_network: f32;
 
 fn outputs_in_units(steps: vec4<real>) -> vec4f {
-    return vec4f(steps) / f32(VALUE_STEPS);
+    return vec4f(steps) * (trust_in_network / f32(VALUE_STEPS));
 }
 
 // For the earlier frame, then the later, twice: 1, but falling to 0 over the quarter of the pair next to the other one.
@@ -26,12 +31,12 @@ fn inwardness() -> vec4f {
 }
 
 // The shares of both sources of the main guess and the other, of the rival and the speck, and of no motion.
-fn shares_of(outputs: Values, mask: f32) -> mat3x4f {
+fn shares_of(outputs: Values, ui: f32) -> mat3x4f {
     let nearness = log(vec2(1.0 - moment.time, moment.time) + 1e-9).xyxy;
     let first = outputs_in_units(outputs[0]) + nearness + vec4(MAIN_LOGIT, MAIN_LOGIT, 0.0, 0.0);
     let second = outputs_in_units(outputs[1]) + nearness;
     // Only UI may come from a frame that is far in time.
-    let holds_ui = shown_first(vec4(vec2(saturate(4.0 * mask)), 0.0, 0.0)).xzxz;
+    let holds_ui = shown_first(vec4(vec2(ui), 0.0, 0.0)).xzxz;
     let still = shown_first(outputs_in_units(outputs[2]).xxyy).xzxz + log(0.5 * max(inwardness(), holds_ui) + 1e-9);
     let four = max(max(first, second), still);
     let most = max(max(four.x, four.y), max(four.z, four.w));
@@ -49,7 +54,9 @@ fn add_if_any(sources: vec4f, weights: vec2f) {
 
 // The network answers a guess that is wrong in a small way with a filter, and a shadow or a panel with a gain.
 fn mix_guesses(guesses: Guesses, shown: vec2f, outputs: array<Values, 2>) {
-    let share = shares_of(outputs[0], protection_at(shown).w);
+    let ui = saturate(4.0 * protection_at(shown).w);
+    trust_in_network = select(mix(TRUST_WITHOUT_GEOMETRY, 1.0, ui), 1.0, has_geometry());
+    let share = shares_of(outputs[0], ui);
     // What holds still is left exactly as it is, and so are the ends of the pair.
     let between = inwardness().x * inwardness().y;
     let moves = between * saturate(2.0 * taxicab(motion_of(guesses.main)));
