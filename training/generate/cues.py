@@ -20,6 +20,7 @@ class Guesses(NamedTuple):
     seen: Tensor
     notes: Tensor
     rule: Tensor
+    verdict: Tensor  # how far the rule's shares replace the network's, then the gain and the offset that relight the earlier frame
     protection: Tensor
     shown: Tensor
     size: Tensor
@@ -79,6 +80,8 @@ def cues(guesses: Guesses, earlier: Tensor, later: Tensor) -> Tensor:
     def mismatch(tap: int) -> Tensor:
         return squash((earlier[:, :3, tap] - later[:, :3, tap]).abs().mean(1, keepdim=True))
 
+    gain, offset = guesses.verdict[:, 1:3, None].split(1, 1)
+    earlier = torch.cat([earlier[:, :3] * gain + offset, earlier[:, 3:]], 1)
     time, ones = guesses.time, torch.ones_like(guesses.main[:, :1])
     mean = torch.lerp(tones(earlier, MAIN), tones(later, MAIN), time)
     means, motion = mean.repeat(1, 2, 1, 1), motion_of(guesses.main)

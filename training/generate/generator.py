@@ -10,7 +10,7 @@ from architecture import Architecture
 from descent import Descent, Trainable
 from generate.cues import Guesses, cues, places
 from generate.lessons import Lessons
-from generate.mixing import mix, overrule, trust
+from generate.mixing import mix, overrule, tempered
 from model import CORE
 from network import Weights, quantize
 
@@ -71,7 +71,8 @@ class Generator(Trainable):
         taps = F.grid_sample(frames, grid, "bilinear", "border", False)
         earlier, later = taps.unflatten(2, (-1, truth.shape[2])).chunk(2)
         outputs = decide(cues(guesses, earlier, later), self.networks.weights())
-        return mix(guesses, earlier, later, outputs * trust(guesses) if wary else outputs), truth
+        outputs = tempered(guesses, earlier, later, outputs) if wary else outputs
+        return mix(guesses, earlier, later, outputs), truth
 
     @torch.no_grad()
     def generate(self, lesson: Lessons) -> tuple[Tensor, Tensor]:
@@ -80,7 +81,7 @@ class Generator(Trainable):
         rows, columns = (torch.arange(side, device=device)[None] for side in lesson.frames.shape[3:])
         picture, truth = self(lesson, rows[0, :1], rows, columns, torch.tensor([True], device=device), wary=True)
         marks = lesson.planes[:, -1, :, :, :2].permute(0, 3, 1, 2).float()
-        return overrule(picture.clamp(0, 1), lesson.frames[:, 1] / 255, marks), truth
+        return overrule(picture.clamp(0, 1), *(lesson.frames[:, :2] / 255).unbind(1), marks), truth
 
     def export(self) -> bytes:
         """See `Trainable.export`."""

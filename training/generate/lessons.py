@@ -22,7 +22,7 @@ from sequence import read_png
 LESSONS_A_CLIP = FRAMES - 1 - FIRST_TAUGHT_PAIR
 CLIPS_A_TAKE = 24
 TAKES_AT_ONCE = 4
-PLANES = 9  # as `lesson.wgsl` lists them
+PLANES = 10  # as `lesson.wgsl` lists them
 
 
 class Lessons(NamedTuple):

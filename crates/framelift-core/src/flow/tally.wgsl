@@ -7,9 +7,14 @@ var<storage, read> tally: array<u32, TALLY_WORDS>;
 // Smaller changes of mean luma are within the error of whole-cell matches.
 const LEAST_RELIGHTING = 0.02;
 
+// Whether either frame has next to no detail, as at the end of a fade.
+fn is_blank() -> bool {
+    return tally[TEXTURED] < 6u;
+}
+
 // `Report::is_cut` says the same on the CPU, with the reasons.
 fn is_cut() -> bool {
-    return tally[TEXTURED] >= 6u && 5u * tally[MATCHED] < 2u * tally[TEXTURED];
+    return !is_blank() && 5u * tally[MATCHED] < 2u * tally[TEXTURED];
 }
 
 // The gain and the offset that give the earlier frame the later one's brightness, through a flash or a fade.

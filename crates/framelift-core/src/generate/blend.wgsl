@@ -22,6 +22,10 @@ const SHARPNESS = 0.75;
 // The block's colours so far, by rows. Every index into it is a constant, which keeps it in registers.
 var<private> sums: mat4x4f;
 
+fn is_linear() -> bool {
+    return frames.coding.transfer == TRANSFER_LINEAR;
+}
+
 // The pixel at `x`, `y` of a block whose centre is at `centre`.
 fn tap(image: texture_2d<f32>, placement: vec4f, centre: vec2f, x: i32, y: i32) -> vec4f {
     return bilinear(image, picture_uv(centre + (vec2f(vec2(x, y)) - 0.5 * f32(block_side() - 1)), placement));
@@ -30,7 +34,7 @@ fn tap(image: texture_2d<f32>, placement: vec4f, centre: vec2f, x: i32, y: i32) 
 // A bilinear tap, moved towards its neighbours to the right, left, down and up by `pull`.
 fn filtered(own: vec4f, left: vec4f, right: vec4f, up: vec4f, down: vec4f, pull: vec4f) -> vec4f {
     let color = own * (1.0 - dot(pull, vec4(1.0))) + mat4x4(right, left, down, up) * pull;
-    if frames.coding.transfer == TRANSFER_LINEAR {
+    if is_linear() {
         // In linear light, the ringing of a highlight would black out its neighbours.
         return max(color, min(min(own, min(left, right)), min(up, down)));
     }

@@ -75,6 +75,7 @@ macro_rules! with_guesses {
             main_field: $synthesis.main_field,
             rival_field: $synthesis.rival_field,
             shares: $synthesis.shares,
+            tally: $job.analysis.estimator.tally,
             overlay: $job.inputs.overlay.constants,
             protection: $job.analysis.detector.protection,
             $($fields)*
@@ -90,7 +91,6 @@ macro_rules! with_blend {
             display: $job.inputs.display,
             earlier_overlay: $job.inputs.overlay.images[0],
             later_overlay: $job.inputs.overlay.images[1],
-            tally: $job.analysis.estimator.tally,
             output: $job.inputs.target.image,
             $($fields)*
         )

@@ -30,14 +30,17 @@ struct Sight {
     mismatch: f32,
 }
 
-// Whether the frames need `as_seen`. It is set before code that is written out twice, so that each copy has a constant.
+// Whether the frames need `as_seen` and `light`. It is set before code that is written out twice, so that each copy has
+// a constant.
 var<private> needs_recoding: bool;
+// With it, the network sees no flash or fade.
+var<private> light: vec2f;
 
 fn sight(sources: vec4f) -> Sight {
     var earlier = earlier_at(sources.xy).rgb;
     var later = later_at(sources.zw).rgb;
     if needs_recoding {
-        earlier = as_seen(earlier.rgbb);
+        earlier = as_seen(earlier.rgbb) * light.x + light.y;
         later = as_seen(later.rgbb);
     }
     return Sight(vec4(luma(earlier), chroma(earlier), luma(later), chroma(later)), difference(earlier, later));
@@ -105,9 +108,11 @@ fn gather_cues(guesses: Guesses, shown: vec2f) -> Inputs {
     return inputs;
 }
 
-// Eight-bit sRGB frames are already as the eye sees them, which saves a fifth of this work.
+// Eight-bit sRGB frames in steady light are ready as they are, which saves a fifth of this work.
 fn cue_inputs(guesses: Guesses, shown: vec2f) -> Inputs {
-    if frames.floats == 0u && frames.coding.transfer == TRANSFER_SRGB && all(frames.coding.range == vec2(1.0, 0.0)) {
+    light = relighting();
+    let is_srgb = frames.floats == 0u && frames.coding.transfer == TRANSFER_SRGB;
+    if is_srgb && all(vec4(frames.coding.range, light) == vec4(1.0, 0.0, 1.0, 0.0)) {
         needs_recoding = false;
         return gather_cues(guesses, shown);
     }

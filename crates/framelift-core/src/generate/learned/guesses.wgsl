@@ -1,5 +1,6 @@
 // All that the network chooses among at one place of the generated frame. Training takes these from `lesson.wgsl`.
 
+#include "flow/tally.wgsl"
 #include "generate/layers.wgsl"
 #include "generate/specks/speck.wgsl"
 #include "hud/protection.wgsl"
@@ -27,12 +28,18 @@ struct Guesses {
     notes: vec4f,
     // The rule's shares for the rival and for no motion, the flow's claim, and the kind of surface.
     rule: vec4f,
+    // How far the rule's shares replace the network's.
+    sureness: f32,
 }
 
 const NO_GEOMETRY = -1.0;
 const AT_REST = 0.0;
 const MOVING = 1.0;
 const HOLE = 2.0;
+
+// Between these confidences the rule takes over: an exact match is right, however strange it looks to the network.
+const SURE_FROM = 0.88;
+const SURE_AT = 0.94;
 
 // How far other flow is sought without geometry, in flow cells.
 const NEAR_REACH = 3.0;
@@ -128,6 +135,10 @@ fn guesses_at(shown: vec2f) -> Guesses {
         guesses = from_flow(shown, uv, rival_offsets);
     }
     guesses.rival = shown.xyxy + rival_offsets;
-    guesses.rule = vec4(bilinear(shares, uv).xyw, guesses.rule.w);
+    let ruled = bilinear(shares, uv);
+    guesses.rule = vec4(ruled.xyw, guesses.rule.w);
+    // The rule knows nothing of specks, and little of a second surface. Beside a blank frame, the network knows less.
+    let matched = select(0.0, saturate((ruled.z - SURE_FROM) / (SURE_AT - SURE_FROM)), all(guesses.notes.xyz == vec3(0.0)));
+    guesses.sureness = select(matched, 1.0, is_blank());
     return guesses;
 }

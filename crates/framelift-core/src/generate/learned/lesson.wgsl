@@ -9,7 +9,7 @@ struct Constants {
 
 var<uniform> constants: Constants;
 
-const LESSON_PLANES: u32 = 9;
+const LESSON_PLANES: u32 = 10;
 
 @compute @workgroup_size(16, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -30,6 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         guesses.seen,
         guesses.notes,
         guesses.rule,
+        vec4(guesses.sureness, relighting(), 0.0),
         protection_at(shown),
     );
     textureStore(output, display.output_origin + pixel, clamp(planes[constants.plane], vec4(-MAX_HALF), vec4(MAX_HALF)));

@@ -28,8 +28,8 @@ const FAR_HANDICAP = 1.3;
 // A weaker peak is noise.
 const LEAST_PEAK = 0.012;
 // The window that is compared: its taps along a side, and their spacing and deviation in cells.
-const TAPS = 9u;
-const TAP_SPACING = 1.25;
+const TAPS = 7u;
+const TAP_SPACING = 1.5;
 const WINDOW_SIGMA = 4.0;
 // The mean square of a window that holds only noise.
 const NOISE = 5e-5;
