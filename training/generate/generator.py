@@ -81,7 +81,8 @@ class Generator(Trainable):
         rows, columns = (torch.arange(side, device=device)[None] for side in lesson.frames.shape[3:])
         picture, truth = self(lesson, rows[0, :1], rows, columns, torch.tensor([True], device=device), wary=True)
         marks = lesson.planes[:, -1, :, :, :2].permute(0, 3, 1, 2).float()
-        return overrule(picture.clamp(0, 1), *(lesson.frames[:, :2] / 255).unbind(1), marks), truth
+        earlier, later = (lesson.frames[:, :2] / 255).unbind(1)
+        return overrule(picture.clamp(0, 1), earlier, later, marks), truth
 
     def export(self) -> bytes:
         """See `Trainable.export`."""

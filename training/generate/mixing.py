@@ -102,4 +102,6 @@ def overrule(picture: Tensor, earlier: Tensor, later: Tensor, marks: Tensor) -> 
     """The twin of `protected_share`. Training leaves it out, so that the network learns to do without it."""
     around = F.avg_pool2d(F.avg_pool2d(F.pad(marks, (1, 1, 1, 1), "replicate"), 2, 1).amax(1, keepdim=True), 2, 1)
     held = marks.amax(1, keepdim=True) * (1 - differs(earlier, later, HELD_DIFFERENCE))
-    return picture.lerp(later, held.maximum((4 * around - 3).clamp(0, 1) * differs(picture, later, OVERRULED_DIFFERENCE)))
+    return picture.lerp(
+        later, held.maximum((4 * around - 3).clamp(0, 1) * differs(picture, later, OVERRULED_DIFFERENCE))
+    )

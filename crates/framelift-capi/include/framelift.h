@@ -601,6 +601,16 @@ typedef struct fl_generator_desc {
     struct fl_weights *weights;
 } fl_generator_desc;
 
+// What a frame generator runs.
+typedef struct fl_generate_choice {
+    uint32_t struct_size;
+    uint32_t version;
+    // Never FL_GENERATE_AUTO.
+    fl_generate_model model;
+    // The CRC-32 of its weights; 0 if it has none.
+    uint32_t checksum;
+} fl_generate_choice;
+
 // A rendered frame.
 typedef struct fl_real_frame {
     // Rises by one for each rendered frame.
@@ -1559,6 +1569,8 @@ fl_result fl_flow_get_report(struct fl_context *context, struct fl_flow_report *
 fl_result fl_generator_create(struct fl_device *device,
                               const struct fl_generator_desc *desc,
                               struct fl_context **context);
+
+fl_result fl_generator_get_choice(struct fl_context *context, struct fl_generate_choice *choice);
 
 // Records the frame at `time_ns`, by default half way, under the rules of fl_upscale. Calls in a row for one pair
 // share most of the work. `generated` may be null.

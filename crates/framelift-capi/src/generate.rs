@@ -12,7 +12,7 @@ use crate::context::{self, CONTEXTS, fl_context, fl_context_options};
 use crate::device::fl_device;
 use crate::error::{fl_result, guard};
 use crate::image::{absent, fl_image, format};
-use crate::input::{choice, depth_range, fl_camera, fl_depth, fl_rect, fl_size, given, read, truth};
+use crate::input::{choice, depth_range, fill, fl_camera, fl_depth, fl_rect, fl_size, given, read, truth};
 use crate::stream::fl_stream_options;
 use crate::weights::{self, fl_weights};
 
@@ -77,6 +77,32 @@ pub unsafe extern "C" fn fl_generator_create(
             context::create::<Generator>(device, &desc.to_rust()?, desc.context)
         })
     }
+}
+
+/// What a frame generator runs.
+#[repr(C)]
+pub struct fl_generate_choice {
+    pub struct_size: u32,
+    pub version: u32,
+    /// Never FL_GENERATE_AUTO.
+    pub model: fl_generate_model,
+    /// The CRC-32 of its weights; 0 if it has none.
+    pub checksum: u32,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fl_generator_get_choice(
+    context: *mut fl_context,
+    choice: *mut fl_generate_choice,
+) -> fl_result {
+    guard(|| {
+        context::inspect::<Generator, _>(context, |context| {
+            // SAFETY: the caller's promise.
+            let (filled, generator) = (unsafe { fill("choice", choice) }?, context.effect());
+            (filled.model, filled.checksum) = (generator.options().model as u32, generator.checksum().unwrap_or(0));
+            Ok(())
+        })
+    })
 }
 
 /// The curve between the values that an image stores and light.

@@ -98,8 +98,10 @@ impl<'a> FrameReader<'a> {
             Plane::LinearColor => (Plane::DisplayColor, "finished PNG frames, but upscaling takes linear EXR frames"),
             _ => (Plane::LinearColor, "linear EXR frames, but interpolating takes finished PNG frames"),
         };
+        let (folder, colors) = (sequence.folder.display(), sequence.folder.join("color"));
+        ensure!(colors.is_dir(), "{folder} has no color/; if it holds ray-traced light, use `framelift denoise`");
         let wrong_job = !sequence.path(color, 0).exists() && sequence.path(other_color, 0).exists();
-        ensure!(!wrong_job, "{} holds {advice}", sequence.folder.join("color").display());
+        ensure!(!wrong_job, "{} holds {advice}", colors.display());
         sequence.require(color)?;
         let mut others = Vec::new();
         for &plane in wanted {
@@ -107,8 +109,7 @@ impl<'a> FrameReader<'a> {
         }
         ensure!(
             !others.contains(&Plane::Depth) || sequence.manifest.depth.is_some(),
-            "{} has depth/, but its sequence.json has no `depth` field to say how that is stored",
-            sequence.folder.display()
+            "{folder} has depth/, but its sequence.json has no `depth` field to say how that is stored"
         );
         [color].iter().chain(&others).try_for_each(|&plane| sequence.confirm_size(plane))?;
         Ok(Self { sequence, color, others })

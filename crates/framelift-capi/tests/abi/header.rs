@@ -65,6 +65,7 @@ fn the_layout_is_pinned() {
         fl_composer_desc: 28, context at 20;
         fl_compose_frame: 888, light_visibility at 800;
         fl_generator_desc: 64, weights at 56;
+        fl_generate_choice: 16, checksum at 12;
         fl_real_frame: 704, ui_transfer at 696;
         fl_frame_pair: 1560, debug_view at 1556;
         fl_queue_desc: 40, user at 32;

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 
-use framelift_c::{catalog::*, context::*, governor::*, input::*, upscale::*, weights::*};
+use framelift_c::{catalog::*, context::*, generate::*, governor::*, input::*, upscale::*, weights::*};
 
 use crate::rig::Rig;
 use crate::{init, ok, refused, zeroed};
@@ -35,6 +35,26 @@ fn weights_are_checked_and_the_choice_is_told() {
     }
     assert_eq!(choice.model, FL_UPSCALE_SPATIAL);
     assert!(words(&choice.text).contains("time budget"));
+}
+
+#[test]
+fn the_generators_weights_pick_its_neural_model() {
+    let file = include_bytes!("../../../framelift-core/src/generate/learned/neural.safetensors");
+    let (rig, mut weights, mut context) = (Rig::new(), null_mut(), null_mut());
+    let mut choice = init!(fl_generate_choice {});
+    // SAFETY: as above.
+    unsafe {
+        ok(fl_weights_load(file.as_ptr().cast(), file.len() as u32, &mut weights));
+        let desc = init!(fl_generator_desc { display_size: SIZE, model: FL_GENERATE_ANALYTIC, weights: weights });
+        refused(fl_generator_create(rig.device, &desc, &mut context), "weights is for generate neural");
+        let desc = init!(fl_generator_desc { display_size: SIZE, weights: weights });
+        ok(fl_generator_create(rig.device, &desc, &mut context));
+        ok(fl_generator_get_choice(context, &mut choice));
+        ok(fl_context_destroy(context));
+        ok(fl_weights_destroy(weights));
+    }
+    let checksum = framelift::neural::Weights::load(file).unwrap().checksum();
+    assert_eq!((choice.model, choice.checksum), (FL_GENERATE_NEURAL, checksum));
 }
 
 #[test]

@@ -198,6 +198,9 @@ fn refusals_exit_with_1_and_say_what_to_do() {
     manifest.render_size = [64, 36];
     manifest.write(&desk.path("up/sequence.json")).unwrap();
     assert_mentions(&desk.run(1, "upscale up -o out --model spatial"), &["0000.exr", "is 96x54", "64x36"]);
+
+    fs::remove_dir_all(desk.path("up/color")).unwrap();
+    assert_mentions(&desk.run(1, "upscale up -o out"), &["up has no color/", "framelift denoise"]);
 }
 
 #[test]

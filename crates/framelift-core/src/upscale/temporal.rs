@@ -38,7 +38,7 @@ pub struct Temporal {
 #[derive(Debug)]
 enum Network {
     Perceptron(Pipeline<shader::Pass>),
-    Learned(Learned),
+    Learned(Box<Learned>),
 }
 
 impl Temporal {
@@ -54,7 +54,7 @@ impl Temporal {
         let quads = options.display_size.div_ceil(2);
         let formats = [history_format, written];
         let (network, memory_layers) = match learned {
-            Some(learned) => (Network::Learned(Learned::new(learned, options, formats, capabilities, plan)?), 2),
+            Some(learned) => (Network::Learned(Learned::new(learned, options, formats, capabilities, plan)?.into()), 2),
             None => (Network::Perceptron(plan.pipeline_with(&formats, options.switches().bits())?), 1),
         };
         Ok(Self {

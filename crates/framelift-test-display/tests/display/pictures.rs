@@ -2,6 +2,7 @@
 
 use ash::vk;
 use framelift_core::hud::{HudMode, UiPlane};
+use framelift_core::upscale::UpscaleModel;
 use framelift_core::{Format, Size, Transfer};
 use framelift_offline::Pixels;
 use framelift_pacing::{Bypass, Config, Mode};
@@ -137,6 +138,14 @@ fn refused_frames_and_settings_are_named_and_change_nothing() {
     rig.step(&presenter);
     rig.drain();
     assert_eq!(presenter.status().pacing.source_frames, 2);
+}
+
+#[test]
+fn weights_for_another_effect_are_refused_at_once() {
+    let rig = Rig::new(Feedback::None);
+    let options = PresenterOptions { weights: UpscaleModel::Lite.built_in_weights(), ..rig.options(Mode::Fixed(2)) };
+    let refusal = rig.try_presenter(&options).err().unwrap().to_string();
+    assert!(refusal.starts_with("weights is for upscale lite"), "{refusal}");
 }
 
 #[test]

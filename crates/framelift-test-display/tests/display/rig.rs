@@ -86,8 +86,12 @@ impl Rig {
     }
 
     pub fn presenter(&self, options: &PresenterOptions) -> Presenter {
+        self.try_presenter(options).unwrap()
+    }
+
+    pub fn try_presenter(&self, options: &PresenterOptions) -> framelift_core::Result<Presenter> {
         // SAFETY: tests drop the presenter before the rig.
-        unsafe { Presenter::new(&self.host.instance.entry, &self.session, self.surface, options) }.unwrap()
+        unsafe { Presenter::new(&self.host.instance.entry, &self.session, self.surface, options) }
     }
 
     fn buffer(&self, bytes: usize) -> OwnedBuffer {
