@@ -49,20 +49,21 @@ pub struct Search {
     /// For each turn of picking and refining on a level, how many cells away its two rings of candidates are.
     rings: &'static [[f32; 2]],
     smoothness: f32,
-    twice_refined_levels: usize,
+    /// So many of the finest levels, at least one, are refined once more at the end.
+    polished_levels: usize,
 }
 
 impl Search {
     /// Half way between the frames, where nothing needs scattering, with wide windows: flow is all there is.
     pub const HALF_WAY: Self =
-        Self { anchor: 0.5, radii: [3, 2], rings: &[[3.0, 10.0]], smoothness: 0.001, twice_refined_levels: 2 };
+        Self { anchor: 0.5, radii: [3, 2], rings: &[[3.0, 10.0]], smoothness: 0.001, polished_levels: 2 };
     /// The same with a second turn, in which refined vectors spread to their neighbours. It takes nearly twice as long.
-    pub const THOROUGH: Self = Self { rings: &[[3.0, 10.0], [2.0, 6.0]], twice_refined_levels: 1, ..Self::HALF_WAY };
+    pub const THOROUGH: Self = Self { rings: &[[3.0, 10.0], [2.0, 6.0]], polished_levels: 1, ..Self::HALF_WAY };
     /// The same at the later frame, as motion vectors are.
     pub const MOTION: Self = Self { anchor: 1.0, ..Self::HALF_WAY };
     /// At the later frame with narrow windows, for the small things that the host's motion misses.
     pub const DETAIL: Self =
-        Self { anchor: 1.0, radii: [1, 1], rings: &[[2.0, 0.0]], smoothness: 0.002, twice_refined_levels: 1 };
+        Self { anchor: 1.0, radii: [1, 1], rings: &[[2.0, 0.0]], smoothness: 0.002, polished_levels: 1 };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -198,7 +199,7 @@ impl Estimator {
                 parent = flows[1];
             }
             // A coarse level only has to come within a cell of the next, and each dispatch has a fixed cost.
-            if index < search.twice_refined_levels {
+            if index < search.polished_levels {
                 parent = if index == 0 { self.flows.current(turn) } else { flows[0] };
                 recording.cover(self.refine, size, refine(flows[1], parent));
             }

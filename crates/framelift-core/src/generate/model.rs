@@ -5,8 +5,9 @@ use super::learned::blocks;
 use crate::neural::{Path, Weights, architectures};
 use crate::{Capabilities, DeviceClass, Error, Result};
 
-/// With packed dot products, the blocks of a 1440p picture take a mid-range card about a quarter of a 60 Hz frame.
-const MOST_BLOCKS_WITHOUT_MATRICES: u64 = 1280 * 720;
+/// With so many blocks, either path takes an H100 about as long as FSR 3.1 takes it at 4K, which players accept.
+const MOST_BLOCKS_WITH_MATRICES: u64 = 1920 * 1200;
+const MOST_BLOCKS_WITH_DOT_PRODUCTS: u64 = 1280 * 720;
 
 /// How a [`Generator`](super::Generator) makes its picture.
 #[derive(
@@ -82,10 +83,12 @@ impl GenerateModel {
 }
 
 fn affords_neural(options: &GenerateOptions, capabilities: &Capabilities) -> bool {
-    let is_fast = match Path::of(capabilities.fast_paths) {
-        Path::Matrices => true,
-        Path::DotProducts => blocks(options).area() <= MOST_BLOCKS_WITHOUT_MATRICES,
-        Path::Floats => false,
+    let most_blocks = match Path::of(capabilities.fast_paths) {
+        Path::Matrices => MOST_BLOCKS_WITH_MATRICES,
+        Path::DotProducts => MOST_BLOCKS_WITH_DOT_PRODUCTS,
+        Path::Floats => 0,
     };
-    is_fast && capabilities.class == DeviceClass::Discrete && GenerateModel::Neural.fits(options, capabilities)
+    blocks(options).area() <= most_blocks
+        && capabilities.class == DeviceClass::Discrete
+        && GenerateModel::Neural.fits(options, capabilities)
 }

@@ -164,6 +164,7 @@ fn auto_takes_it_only_on_a_graphics_card_that_affords_it() {
     assert_eq!(chosen(DeviceClass::Discrete, matrices, 2160, u64::MAX), GenerateModel::Neural);
     assert_eq!(chosen(DeviceClass::Discrete, dots, 1440, u64::MAX), GenerateModel::Neural);
     for (class, fast_paths, lines, max_buffer_bytes) in [
+        (DeviceClass::Discrete, matrices, 2880, u64::MAX),
         (DeviceClass::Discrete, dots, 2160, u64::MAX),
         (DeviceClass::Discrete, FastPaths::empty(), 720, u64::MAX),
         (DeviceClass::Discrete, matrices, 2160, 1 << 24),
