@@ -114,7 +114,9 @@ impl Weights {
 
 impl PartialEq for Weights {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.architecture, other.architecture) && self.matrices == other.matrices
+        // The presenter compares a handle with its own clone on every frame.
+        Arc::ptr_eq(&self.matrices, &other.matrices)
+            || std::ptr::eq(self.architecture, other.architecture) && self.matrices == other.matrices
     }
 }
 
